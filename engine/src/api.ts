@@ -1,0 +1,98 @@
+import type {
+  Accepted,
+  AckRequest,
+  DeadLetter,
+  Delivery,
+  ExtendRequest,
+  LogEntry,
+  NackRequest,
+  NetworkFile,
+  NetworkStatus,
+  NetworkSummary,
+  OutgoingMessage,
+  Page,
+  PageRequest,
+  ReceivedMessage,
+  ReceiveRequest,
+  Tail,
+  VersionSummary,
+} from './model/wire.ts';
+import type { ByteRange } from './ports.ts';
+
+/** Everything that can be asked of the engine for one tenant. Each refusal is a `MillraceError`. */
+export interface TenantApi {
+  networks(page: PageRequest): Promise<Page<NetworkSummary>>;
+  network(name: string): NetworkApi;
+  /** A spilled body, for as long as a message refers to it. */
+  bulk(id: string): Promise<{ bytes: number; read(range?: ByteRange): AsyncIterable<Uint8Array> }>;
+}
+
+export interface DeployOptions {
+  /** Refuse unless this is the current version. 0 means that the network must not exist, `any` that it must. */
+  ifVersion?: number | 'any';
+  /** Drop the backlogs of removed edges, instead of refusing. */
+  discard?: boolean;
+}
+
+export interface Pausable {
+  pause(): Promise<void>;
+  resume(): Promise<void>;
+}
+
+export interface NetworkApi extends Pausable {
+  /** `file` must have passed `validateNetwork`. Live on return. */
+  deploy(file: NetworkFile, options?: DeployOptions): Promise<{ version: number; created: boolean }>;
+  /** The current version, or an earlier one. */
+  read(version?: number): Promise<{ version: number; file: NetworkFile }>;
+  /** Newest first. */
+  versions(page: PageRequest): Promise<Page<VersionSummary>>;
+  /** Refuses while it holds a backlog, unless `discard`. */
+  remove(options?: DeployOptions): Promise<void>;
+  status(): Promise<NetworkStatus>;
+  node(name: string): NodeApi;
+  edge(from: string, to: string): EdgeApi;
+  readonly deadLetters: DeadLetterApi;
+}
+
+export interface SendOptions {
+  key?: string;
+  group?: string;
+  /** Default: UTF-8. */
+  charset?: string;
+}
+
+export interface NodeApi extends Pausable {
+  /** One message of any size. Checks that it is text, or stores Base64 if the node sends `binary`. */
+  send(body: AsyncIterable<Uint8Array>, options?: SendOptions): Promise<Accepted>;
+  sendBatch(messages: readonly OutgoingMessage[], options?: { key?: string }): Promise<Accepted>;
+  /** Aborting `signal` ends a long poll with no messages. So does stopping the engine. */
+  receive(request: ReceiveRequest, signal?: AbortSignal): Promise<Delivery>;
+  ack(request: AckRequest): Promise<Accepted>;
+  nack(request: NackRequest): Promise<void>;
+  extend(request: ExtendRequest): Promise<void>;
+  /** Makes a scheduled node tick now. Its schedule stays as it is. */
+  fire(): Promise<Accepted>;
+  /** Newest first. */
+  logs(page: PageRequest): Promise<Page<LogEntry>>;
+}
+
+export interface EdgeApi extends Pausable {
+  /** Also retries a halted or retrying edge at once, with fresh attempts. */
+  resume(): Promise<void>;
+  /** The backlog, lane by lane and oldest first, without taking it. */
+  peek(page: PageRequest): Promise<Page<ReceivedMessage>>;
+  /** Moves the head of the most troubled lane to the dead letters. */
+  skip(): Promise<{ skipped: number }>;
+  purge(): Promise<{ purged: number }>;
+  tail(request: { cursor?: string; waitMs?: number }, signal?: AbortSignal): Promise<Tail>;
+}
+
+export interface DeadLetterApi {
+  /** Oldest first. */
+  list(page: PageRequest): Promise<Page<DeadLetter>>;
+  get(id: string): Promise<DeadLetter>;
+  edit(id: string, change: { body: string }): Promise<DeadLetter>;
+  /** With no ids, all of them. */
+  replay(ids?: readonly string[]): Promise<{ replayed: number }>;
+  remove(ids?: readonly string[]): Promise<{ deleted: number }>;
+}

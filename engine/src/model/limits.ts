@@ -1,0 +1,27 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+const GIB = 1024 * MIB;
+
+/** The limits that more than one part enforces. docs/limits.md states them all. */
+export const LIMITS = {
+  /** A larger body, in UTF-8 bytes, spills to bulk storage. */
+  inlineBytes: 256 * KIB,
+  messageBytes: 5 * GIB,
+  /** The largest body that a node can read whole; past it, it streams. */
+  readableBytes: 16 * MIB,
+  batchMessages: 10_000,
+  batchBytes: 32 * MIB,
+  receiveMessages: 1000,
+  /** What one message may yield. */
+  outputs: 100_000,
+  outputBytes: 32 * MIB,
+  /** A commit stops at the message that takes its outputs past this. */
+  commitBytes: 4 * MIB,
+  /** A node stops starting messages after this long, so that slow work is committed as it goes. */
+  sliceMs: 200,
+  /** Groups, idempotency keys and table keys, in characters. */
+  keyLength: 512,
+  attributeBytes: 8 * KIB,
+  tableValueBytes: 1 * MIB,
+  lanes: 256,
+} as const;

@@ -1,0 +1,245 @@
+/** The shapes that cross HTTP. Types only, with no imports, so that the client can ship them. Times are ISO 8601. */
+
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+
+export type Attributes = Record<string, string | number | boolean | null>;
+
+/** One fault in a network or a request. `path` reads like `nodes.price.code` or `edges[2].to`. */
+export interface Problem {
+  path: string;
+  detail: string;
+  fix?: string;
+  /** The line in the file, where there was one. */
+  line?: number;
+  /** The line within the field's own text, for code. */
+  codeLine?: number;
+}
+
+/** An `application/problem+json` body. */
+export interface ProblemDetails {
+  status: number;
+  code: string;
+  detail: string;
+  fix: string;
+  errors?: Problem[];
+}
+
+export interface Page<Item> {
+  items: Item[];
+  /** The cursor of the next page, or null on the last. */
+  next: string | null;
+}
+
+export interface PageRequest {
+  limit?: number;
+  cursor?: string;
+}
+
+export type Role = 'owner' | 'admin' | 'user' | 'read_only';
+
+/** A node as written in a file. The other fields belong to its type. */
+export interface NodeFile {
+  type: string;
+  id?: string;
+  description?: string;
+  position?: { x: number; y: number };
+  config?: Record<string, Json>;
+  sends?: string;
+  receives?: string;
+  breaker?: { failures?: number; openFor?: string; successes?: number };
+  [field: string]: unknown;
+}
+
+export interface EdgeFile {
+  from: string;
+  to: string;
+  retry?: { attempts?: number; delay?: string; maxDelay?: string; jitter?: boolean | number; maxOutage?: string };
+  onExhausted?: 'dead-letter' | 'halt';
+  maxDepth?: number;
+  lanes?: number;
+}
+
+/** A network as written in a file, with no defaults filled in. */
+export interface NetworkFile {
+  name?: string;
+  description?: string;
+  maxHops?: number;
+  nodes: Record<string, NodeFile>;
+  edges?: EdgeFile[];
+}
+
+export type NetworkState = 'running' | 'paused';
+export type NodeState = 'running' | 'paused';
+export type BreakerState = 'closed' | 'open' | 'half-open';
+export type EdgeState = 'flowing' | 'paused' | 'retrying' | 'waiting' | 'halted';
+
+export interface NetworkSummary {
+  name: string;
+  description?: string;
+  version: number;
+  state: NetworkState;
+  deployedAt: string;
+}
+
+export interface VersionSummary {
+  version: number;
+  deployedAt: string;
+}
+
+/** Why a message failed. */
+export interface Failure {
+  code: string;
+  detail: string;
+  fix?: string;
+  /** The line in the node's own code. */
+  line?: number;
+  at: string;
+}
+
+export interface NodeStatus {
+  state: NodeState;
+  breaker: BreakerState;
+  received: number;
+  sent: number;
+  filtered: number;
+  /** Attempts that ended in a message fault. */
+  failed: number;
+  /** When its behaviour last changed. */
+  startedAt: string;
+  lastError?: Failure;
+  /** For a node that runs on a schedule. */
+  nextTickAt?: string;
+}
+
+export interface EdgeStatus {
+  from: string;
+  to: string;
+  state: EdgeState;
+  /** Messages that the receiver has not yet committed. */
+  depth: number;
+  oldestMs: number;
+  deadLetters: number;
+  /** Messages that the receiver has committed. */
+  delivered: number;
+  /** Whether it is at `maxDepth`, and so holds its source back. */
+  full: boolean;
+  /** Why it is retrying, waiting or halted. */
+  error?: Failure;
+  retryAt?: string;
+}
+
+export interface NetworkStatus {
+  state: NetworkState;
+  version: number;
+  nodes: Record<string, NodeStatus>;
+  edges: EdgeStatus[];
+}
+
+export interface OutgoingMessage {
+  body: string;
+  key?: string;
+  group?: string;
+  attributes?: Attributes;
+}
+
+/** A message sent with an ack. */
+export interface ReplyMessage extends OutgoingMessage {
+  /** The id of the settled message that this one comes from. Default: the only one, if just one is settled. */
+  parent?: string;
+}
+
+export interface Accepted {
+  trackingIds: string[];
+  duplicates: number;
+}
+
+export interface BulkLink {
+  /** A path on the server, read with the same key. */
+  url: string;
+  bytes: number;
+  /** Hexadecimal. */
+  sha256: string;
+}
+
+export interface ReceivedMessage {
+  id: string;
+  trackingId: string;
+  parents: string[];
+  source: string;
+  type: string;
+  group: string | null;
+  attributes: Attributes;
+  attempt: number;
+  /** Absent when the message spilled. */
+  body?: string;
+  bulk?: BulkLink;
+}
+
+export interface ReceiveRequest {
+  max?: number;
+  waitMs?: number;
+  leaseMs?: number;
+  ack?: string;
+}
+
+export interface Delivery {
+  receipt: string | null;
+  messages: ReceivedMessage[];
+}
+
+export interface AckRequest {
+  receipt: string;
+  count?: number;
+  send?: ReplyMessage[];
+}
+
+export interface NackRequest {
+  receipt: string;
+  count?: number;
+  error: string;
+  /** The consumer's own target is down: use up no attempt. */
+  outage?: boolean;
+  /** Wait at least this long before the next try. */
+  retryAfterMs?: number;
+}
+
+export interface ExtendRequest {
+  receipt: string;
+  leaseMs: number;
+}
+
+export interface DeadLetter {
+  id: string;
+  from: string;
+  to: string;
+  message: ReceivedMessage;
+  /** The cause, as one sentence. */
+  error: string;
+  failure: Failure;
+  attempts: number;
+}
+
+export type LogLevel = 'debug' | 'info' | 'warn' | 'error';
+
+export interface LogEntry {
+  at: string;
+  level: LogLevel;
+  text: string;
+  trackingId?: string;
+}
+
+/** Messages that entered an edge since `cursor`. Pass the answer's `cursor` to carry on. */
+export interface Tail {
+  messages: ReceivedMessage[];
+  cursor: string;
+  /** Messages passed faster than they were read, and some are left out. */
+  gap: boolean;
+}
+
+/** One difference between two networks. `name` is a node's name, or `from → to`. */
+export interface Change {
+  subject: 'network' | 'node' | 'edge';
+  name: string;
+  change: 'added' | 'removed' | 'changed';
+  fields: { path: string; before?: Json; after?: Json }[];
+}

@@ -1,0 +1,52 @@
+import type { Fetch } from './model/node-type.ts';
+
+/** A tenant's own key. */
+export interface Cipher {
+  /** Encrypts and authenticates. The result is `overhead` bytes longer than `plain`. */
+  seal(plain: Uint8Array, context?: string): Buffer;
+  /** Throws if `sealed` was altered, or sealed with another key or `context`. */
+  open(sealed: Uint8Array, context?: string): Buffer;
+  readonly overhead: number;
+  /** A keyed hash that is safe in a Redis key, for names that must not be stored in the clear. */
+  digest(text: string): string;
+}
+
+/** What the engine needs to know about a tenant. */
+export interface Tenant {
+  /** Random, never reused, and safe in a key or a path. */
+  readonly id: string;
+  readonly name: string;
+  readonly cipher: Cipher;
+  readonly fetch: Fetch;
+  readonly quota: { readonly queuedBytes: number };
+}
+
+export interface TenantDirectory {
+  ids(): Promise<string[]>;
+  byId(id: string): Promise<Tenant | undefined>;
+}
+
+/** Bytes from `start` up to, and not including, `end`. */
+export interface ByteRange {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Where bulk files live: a folder, or a bucket. It sees only ciphertext. Keys look like `tenantId/fileId`. */
+export interface BlobStore {
+  /** Resolves once the bytes are durable. Leaves nothing behind when it, or `chunks`, fails. */
+  write(key: string, chunks: AsyncIterable<Uint8Array>): Promise<void>;
+  read(key: string, range?: ByteRange): AsyncIterable<Uint8Array>;
+  /** Undefined if there is no such file. */
+  size(key: string): Promise<number | undefined>;
+  /** Also removes what a write that was cut short left. A missing file is no error. */
+  delete(key: string): Promise<void>;
+  list(): AsyncIterable<string>;
+}
+
+/** The operator's log. Never given a tenant's messages. */
+export interface Logger {
+  info(fields: object, text: string): void;
+  warn(fields: object, text: string): void;
+  error(fields: object, text: string): void;
+}
