@@ -1,0 +1,94 @@
+// Finds and installs the programs that Millrace and its tests run. The bootstrap uses this before any package is
+// installed, so it is plain JavaScript that imports only from Node. The server bundles it for `--install-redis`.
+import { spawnSync } from 'node:child_process';
+import { accessSync, constants, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join, resolve } from 'node:path';
+
+/** For each tool: the programs that will do, best first, and its package under each manager that has one. */
+const TOOLS = {
+  redis: {
+    programs: ['redis-server', 'valkey-server'],
+    packages: { 'apt-get': ['redis-server'], brew: ['redis'], dnf: ['valkey', 'redis'], micromamba: ['valkey-server'] },
+  },
+  chromium: {
+    programs: ['chromium', 'chromium-browser', 'google-chrome'],
+    packages: { 'apt-get': ['chromium'], brew: ['chromium'], dnf: ['chromium'] },
+  },
+  minio: {
+    programs: ['minio'],
+    packages: { brew: ['minio'], micromamba: ['minio-server'] },
+  },
+};
+
+/** Where micromamba puts a tool. It is outside the package, which may be read-only or replaced by an upgrade. */
+const toolFolder = (tool) =>
+  resolve(
+    process.env.MILLRACE_TOOLS || join(process.env.XDG_DATA_HOME || join(homedir(), '.local/share'), 'millrace/tools'),
+    tool,
+  );
+
+/** For each manager, best first: whether it needs root, and the commands that install a package. */
+const MANAGERS = {
+  'apt-get': {
+    needsRoot: true,
+    commands: (name) => [
+      ['apt-get', 'update'],
+      ['apt-get', 'install', '-y', '--no-install-recommends', name],
+    ],
+  },
+  brew: { commands: (name) => [['brew', 'install', name]] },
+  dnf: { needsRoot: true, commands: (name) => [['dnf', 'install', '-y', name]] },
+  micromamba: {
+    commands: (name, tool) => [['micromamba', 'create', '-y', '-q', '-p', toolFolder(tool), '-c', 'conda-forge', name]],
+  },
+};
+
+function isProgram(path) {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+const findProgram = (name, extraFolders = []) =>
+  [...(process.env.PATH ?? '').split(delimiter), ...extraFolders]
+    .filter(Boolean)
+    .map((folder) => resolve(folder, name))
+    .find(isProgram);
+
+/** The path of the tool's program, on PATH or where `installTool` put it. */
+export const findTool = (tool) =>
+  TOOLS[tool].programs.map((name) => findProgram(name, [join(toolFolder(tool), 'bin')])).find(Boolean);
+
+/** The ways to install the tool on this machine, best first. Each is a list of commands. */
+function recipes(tool) {
+  const isRoot = process.getuid?.() === 0;
+  return Object.entries(MANAGERS).flatMap(([manager, { needsRoot, commands }]) => {
+    const prefix = needsRoot && !isRoot ? ['sudo'] : [];
+    if (![manager, ...prefix].every((name) => findProgram(name))) return [];
+    const packages = TOOLS[tool].packages[manager] ?? [];
+    return packages.map((name) => commands(name, tool).map((command) => [...prefix, ...command]));
+  });
+}
+
+const quote = (word) => (/^[\w./=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+const asLine = (recipe) => recipe.map((command) => command.map(quote).join(' ')).join(' && ');
+
+/** The one line that installs the tool here, if this machine has a package manager that can. */
+export const installLine = (tool) => recipes(tool).map(asLine)[0];
+
+/** Tries each of this machine's package managers, reporting on standard error. Returns the program's path. */
+export function installTool(tool) {
+  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
+  for (const recipe of recipes(tool)) {
+    process.stderr.write(`${TOOLS[tool].programs[0]} is not installed. Running: ${asLine(recipe)}\n`);
+    // A failed `apt-get update` is often one stale source that has nothing to do with us, so only the result counts.
+    for (const [program, ...args] of recipe) spawnSync(program, args, { stdio: ['inherit', 2, 2], env });
+    const path = findTool(tool);
+    if (path) return path;
+  }
+  return undefined;
+}
