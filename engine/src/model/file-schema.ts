@@ -1,0 +1,102 @@
+import { z } from 'zod';
+import { duration } from './duration.ts';
+import { LIMITS } from './limits.ts';
+import { isName, NAME_RULE } from './name.ts';
+import { quoted } from './words.ts';
+
+export const MESSAGE_TYPES: readonly string[] = ['text', 'json', 'csv', 'xml', 'hl7', 'binary', 'timer'];
+
+const name = z.string().superRefine((text: string, context: z.RefinementCtx): void => {
+  if (isName(text)) return;
+  context.addIssue({ code: 'custom', message: `${quoted(text)} is not a valid name.`, params: { fix: NAME_RULE } });
+});
+
+const messageType = z.enum(MESSAGE_TYPES, {
+  error: ({ input }) => (typeof input === 'string' ? `There is no message type called ${quoted(input)}.` : undefined),
+});
+
+const positiveDuration = duration.refine((ms: number) => ms > 0, {
+  error: 'This duration cannot be zero.',
+  params: { fix: 'Use 1ms or more.' },
+});
+
+const description = z.string().optional().meta({ title: 'Description', description: 'A note for people.' });
+
+const breaker = z.strictObject({
+  failures: z.int().min(1).default(5).meta({ title: 'Failures', description: 'Outages in a row that open it.' }),
+  openFor: positiveDuration
+    .prefault('60s')
+    .meta({ title: 'Open for', description: 'The longest wait before a probe.' }),
+  successes: z.int().min(1).default(2).meta({ title: 'Successes', description: 'Probes in a row that close it.' }),
+});
+
+/** The fields that any node may have. The rest belong to its type. */
+export const commonNodeSchema = z.object({
+  type: z.string().meta({ title: 'Type', description: 'The kind of node.' }),
+  id: name.optional().meta({ title: 'Id', description: 'What backlogs and state follow. Default: the name.' }),
+  description,
+  position: z
+    .strictObject({ x: z.number(), y: z.number() })
+    .optional()
+    .meta({ title: 'Position', description: 'Where the editor draws it.' }),
+  config: z
+    .record(z.string(), z.unknown())
+    .default({})
+    .meta({ title: 'Config', description: 'Free-form values, which a function sees as context.config.' }),
+  sends: messageType.optional().meta({ title: 'Sends', description: 'The type of the messages that it sends.' }),
+  receives: messageType.optional().meta({ title: 'Receives', description: 'The type of the messages that it takes.' }),
+  breaker: breaker
+    .prefault({})
+    .meta({ title: 'Circuit breaker', description: 'When to stop calling a failing target.' }),
+});
+
+const retry = z.strictObject({
+  attempts: z.int().min(0).default(3).meta({ title: 'Attempts', description: 'Counting the first; 0 is for ever.' }),
+  delay: duration.prefault('1s').meta({ title: 'Delay', description: 'The first wait, which then doubles.' }),
+  maxDelay: duration.optional().meta({ title: 'Longest delay', description: 'Default: 60s, or the delay if longer.' }),
+  jitter: z
+    .union([z.boolean(), z.number().min(0).max(1)])
+    .default(0)
+    .meta({ title: 'Jitter', description: 'The share of each delay that may be taken off at random; true is 0.5.' }),
+  maxOutage: duration
+    .optional()
+    .meta({ title: 'Longest outage', description: 'After this an outage counts as a fault. Default: unlimited.' }),
+});
+
+export const edgeSchema = z.strictObject({
+  from: z.string().meta({ title: 'From', description: 'The node that sends.' }),
+  to: z.string().meta({ title: 'To', description: 'The node that receives.' }),
+  retry: retry.prefault({}).meta({ title: 'Retry', description: 'How a failed message is tried again.' }),
+  onExhausted: z
+    .enum(['dead-letter', 'halt'])
+    .default('dead-letter')
+    .meta({ title: 'When out of attempts', description: 'Set the message aside, or stop the edge at it.' }),
+  maxDepth: z
+    .int()
+    .min(1)
+    .default(100_000)
+    .meta({ title: 'Depth limit', description: 'The backlog, in messages, at which the source is held back.' }),
+  lanes: z
+    .int()
+    .min(1)
+    .max(LIMITS.lanes)
+    .default(1)
+    .meta({ title: 'Lanes', description: 'Groups on different lanes run in parallel, each in order.' }),
+});
+
+/** The top of a file. Nodes and edges are parsed one by one, so that a fault in one hides none in another. */
+export const outlineSchema = z.strictObject({
+  name: name.optional().meta({ title: 'Name', description: 'The name that it is deployed under.' }),
+  description,
+  maxHops: z
+    .int()
+    .min(1)
+    .default(1000)
+    .meta({ title: 'Hop limit', description: 'How many edges of a cycle one message may cross.' }),
+  nodes: z.record(z.string(), z.unknown()),
+  edges: z.array(z.unknown()).default([]),
+});
+
+/** The fields of a node that belong to its type. */
+export const ownFields = (node: object): Record<string, unknown> =>
+  Object.fromEntries(Object.entries(node).filter(([field]) => !Object.hasOwn(commonNodeSchema.shape, field)));

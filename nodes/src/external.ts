@@ -1,0 +1,10 @@
+import { defineNode } from '@millrace/engine/model';
+import { z } from 'zod';
+
+export const external = defineNode({
+  type: 'external',
+  title: 'External',
+  summary: 'Lets a program outside send messages, receive them, or both, over HTTP.',
+  config: z.strictObject({}),
+  external: true,
+});
