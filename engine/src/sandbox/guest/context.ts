@@ -1,0 +1,83 @@
+import { type FetchOptions, fetchThrough } from './fetch.ts';
+import type { Ask, Host } from './host.ts';
+import { parseExactly } from './json.ts';
+import { type Chunks, type Written, write } from './streams.ts';
+
+type Log = (...values: unknown[]) => void;
+type Expiry = { ttl?: string };
+
+/** What every message's context shares. */
+export interface Place {
+  tenant: string;
+  network: string;
+  node: string;
+  config: unknown;
+  log: Log;
+}
+
+function show(value: unknown): string {
+  if (typeof value !== 'object' || value instanceof Error) return String(value);
+  try {
+    return JSON.stringify(value);
+  } catch {
+    return Object.prototype.toString.call(value);
+  }
+}
+
+/** `context.log`, which is also `console`. */
+export function createLog(host: Host): Log {
+  const at =
+    (level: string): Log =>
+    (...values) =>
+      host.log(level, `t${values.map(show).join(' ')}`);
+  const levels = { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') };
+  return Object.assign(at('info'), levels, { log: levels.info, trace: levels.debug, dir: levels.info });
+}
+
+/** Its tools are made on first use, as most messages need none. */
+export class Context {
+  readonly tenant: string;
+  readonly network: string;
+  readonly node: string;
+  readonly config: unknown;
+  readonly log: Log;
+  readonly #call: number;
+  readonly #ask: Ask;
+
+  constructor(place: Place, call: number, ask: Ask) {
+    this.tenant = place.tenant;
+    this.network = place.network;
+    this.node = place.node;
+    this.config = place.config;
+    this.log = place.log;
+    this.#call = call;
+    this.#ask = ask;
+  }
+
+  get table(): object {
+    const ask = this.#ask;
+    return {
+      async get(key: string): Promise<unknown> {
+        const { payload } = await ask('table.get', { key });
+        return typeof payload === 'string' ? parseExactly(payload) : undefined;
+      },
+      async set(key: string, value: unknown, options?: Expiry): Promise<void> {
+        await ask('table.set', { key, value: JSON.stringify(value), options });
+      },
+      async increment(key: string, by: number = 1, options?: Expiry): Promise<number> {
+        return (await ask<number>('table.increment', { key, by, options })).value;
+      },
+      async delete(key: string): Promise<void> {
+        await ask('table.delete', { key });
+      },
+    };
+  }
+
+  get fetch(): (url: unknown, options?: FetchOptions) => Promise<object> {
+    return (url, options) => fetchThrough(this.#ask, url, options);
+  }
+
+  get write(): (chunks: Chunks) => Promise<Written> {
+    return (chunks) => write(this.#ask, this.#call, chunks);
+  }
+}

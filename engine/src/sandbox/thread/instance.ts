@@ -1,0 +1,141 @@
+import { EvalFlags, JSException, JSValueHandle, QuickJS } from 'quickjs-wasi';
+import { messageOf } from '../../model/errors.ts';
+import { LIMITS } from '../../model/limits.ts';
+import type { FunctionSource } from '../../model/node-type.ts';
+import { crashed, outOfMemory, timedOut, unloadable } from '../faults.ts';
+import type { Host } from '../guest/host.ts';
+import { LONG_NUMBER } from '../guest/json.ts';
+import type { Answer, Fault, Mode } from '../protocol.ts';
+import { wasStopped } from './meter.ts';
+import type { Runtime } from './runtime.ts';
+import { FILE_NAME, faultOfThrown, lineIn } from './thrown.ts';
+import { stripTypes, syntaxFault } from './typescript.ts';
+
+const MEMORY_BYTES = 256 * 2 ** 20;
+const STACK_BYTES = 256 * 1024;
+const PROMISE = { pending: 0, fulfilled: 1 };
+
+/** The only file that knows QuickJS. Every method that runs tenant code belongs inside `Meter.slice`. */
+export class Instance {
+  /** When tenant code is interrupted, on the clock of `performance.now()`. */
+  deadline = Number.POSITIVE_INFINITY;
+  readonly #source: FunctionSource;
+  #vm!: QuickJS;
+  #entries!: { start: JSValueHandle; answer: JSValueHandle };
+  #function!: JSValueHandle;
+  #refusedImport: string | undefined;
+
+  private constructor(source: FunctionSource) {
+    this.#source = source;
+  }
+
+  static async create({ wasm, extensions, guest }: Runtime, source: FunctionSource, host: Host): Promise<Instance> {
+    const instance = new Instance(source);
+    const normalize = (_importer: string, name: string): string => {
+      if (!instance.#entries) return name;
+      instance.#refusedImport = name;
+      throw new Error(`A function cannot import "${name}".`);
+    };
+    instance.#vm = await QuickJS.create({
+      wasm,
+      extensions,
+      memoryLimit: source.memoryBytes ?? MEMORY_BYTES,
+      maxStackSize: STACK_BYTES,
+      timezoneOffset: 0,
+      interruptHandler: () => performance.now() > instance.deadline,
+      moduleLoader: { normalize, load: (name: string) => guest.get(name) ?? '' },
+    });
+    instance.#boot(host);
+    return instance;
+  }
+
+  /** Runs the top level of the tenant's module. */
+  load(): Fault | undefined {
+    const { code } = this.#source;
+    try {
+      const exported = this.#defaultExport(stripTypes(code), FILE_NAME);
+      if (!exported)
+        return unloadable('The top level awaits something that never comes.', 'Await inside the function.');
+      this.#function = exported;
+      if (exported.isFunction) return undefined;
+      return unloadable(
+        'The code has no function as its default export.',
+        'Write `export default function (message, context) { … }`.',
+      );
+    } catch (error) {
+      const name = this.#refusedImport;
+      if (name !== undefined) {
+        const line = code.split('\n').findIndex((text) => text.includes(`'${name}'`) || text.includes(`"${name}"`)) + 1;
+        const fix = 'Put the code in a file and name it with `file:`; the CLI bundles it with its npm imports.';
+        return unloadable(`A function cannot import "${name}".`, fix, line || undefined);
+      }
+      if (!(error instanceof SyntaxError)) throw error;
+      return syntaxFault(code, error);
+    }
+  }
+
+  start(call: number, mode: Mode, head: string, body: string | null): void {
+    const vm = this.#vm;
+    const flag = (value: boolean): JSValueHandle => (value ? vm.true : vm.false);
+    const values = [vm.newNumber(call), flag(mode === 'bitmaps'), vm.newString(head)];
+    if (body !== null) values.push(vm.newString(body), flag(LONG_NUMBER.test(body)));
+    this.#enter(this.#entries.start, [this.#function.dup(), ...values]);
+  }
+
+  answer({ request, value, fault, payload }: Answer): void {
+    const vm = this.#vm;
+    const values = [vm.newNumber(request), vm.newString(JSON.stringify({ value, fault }))];
+    if (payload !== undefined)
+      values.push(typeof payload === 'string' ? vm.newString(payload) : vm.newUint8Array(payload));
+    this.#enter(this.#entries.answer, values);
+  }
+
+  /** Explains an error that escaped the guest. */
+  faultOf(error: unknown, timeoutMs: number): Fault {
+    if (wasStopped(error)) return timedOut(timeoutMs);
+    if (!(error instanceof JSException)) return crashed(messageOf(error));
+    const { name, message, stack } = error;
+    if (message === 'interrupted') return timedOut(timeoutMs, lineIn(stack));
+    if (message === 'out of memory') return outOfMemory(this.#source.memoryBytes ?? MEMORY_BYTES, lineIn(stack));
+    return faultOfThrown({ detail: `${name}: ${message}`, stack });
+  }
+
+  #enter(entry: JSValueHandle, values: JSValueHandle[]): void {
+    this.#vm.callFunction(entry, this.#vm.undefined, ...values).dispose();
+    for (const value of values) value.dispose();
+    this.#vm.executePendingJobs();
+  }
+
+  #defaultExport(code: string, fileName: string): JSValueHandle | undefined {
+    const vm = this.#vm;
+    const evaluation = vm.evalCode(code, fileName, EvalFlags.TYPE_MODULE);
+    vm.executePendingJobs();
+    if (evaluation.promiseState === PROMISE.pending) return undefined;
+    // `resolvePromise` would read the outcome, and so run the tenant's getters, after the slice has ended.
+    const outcome = new JSValueHandle(vm, vm._getExports().qjs_promise_result(evaluation.ptr));
+    if (evaluation.promiseState !== PROMISE.fulfilled) throw new JSException(outcome);
+    return outcome.getProp('default');
+  }
+
+  #boot(host: Host): void {
+    const vm = this.#vm;
+    const lent = vm.newObject();
+    const lend = (name: keyof Host, act: (...values: JSValueHandle[]) => unknown): void => {
+      const lentFunction = vm.newFunction(name, (...values) => vm.hostToHandle(act(...values)));
+      lent.setProp(name, lentFunction);
+    };
+    lend('request', (call, operation, input, bytes) =>
+      host.request(call.toNumber(), `${operation}`, `${input}`, bytes.isUndefined ? undefined : bytes.toUint8Array()),
+    );
+    lend('read', (call) => host.read(call.toNumber()));
+    lend('emit', (call, tagged) => host.emit(call.toNumber(), tagged.toString()));
+    lend('settle', (call, tagged) => host.settle(call.toNumber(), tagged.toString()));
+    lend('log', (level, tagged) => host.log(level.toString(), tagged.toString()));
+
+    const { tenant, network, node, userConfig: config } = this.#source;
+    const settings = JSON.stringify({ tenant, network, node, config, longestLine: LIMITS.readableBytes });
+    const boot = this.#defaultExport("export { default } from './main.ts';", 'millrace') ?? vm.undefined;
+    const entries = vm.callFunction(boot, vm.undefined, lent, vm.newString(settings));
+    this.#entries = { start: entries.getProp('start'), answer: entries.getProp('answer') };
+  }
+}

@@ -1,0 +1,40 @@
+import { createContext, Script } from 'node:vm';
+import { ACTIVITY } from '../protocol.ts';
+
+/** Lets the interrupt, which knows the tenant's line, fire first. */
+const GRACE_MS = 150;
+
+/** Runs every slice of tenant code on a thread: under a hard time limit, timed, and in view of the main thread. */
+export class Meter {
+  /** The time spent in slices so far. */
+  busyMs = 0;
+  readonly #activity: Int32Array;
+  readonly #context = createContext({});
+  readonly #script = new Script('work()');
+
+  constructor(activity: Int32Array) {
+    this.#activity = activity;
+  }
+
+  /** Slow built-ins never reach QuickJS's interrupt, so V8 stops them. The instance is then unusable. */
+  slice(run: number, limitMs: number, work: () => void): void {
+    const startedAt = performance.now();
+    Atomics.add(this.#activity, ACTIVITY.slice, 1);
+    Atomics.store(this.#activity, ACTIVITY.run, run);
+    this.#context.work = work;
+    try {
+      this.#script.runInContext(this.#context, { timeout: Math.ceil(Math.max(limitMs, 0)) + GRACE_MS });
+    } finally {
+      this.#context.work = undefined;
+      Atomics.store(this.#activity, ACTIVITY.run, 0);
+      this.busyMs += performance.now() - startedAt;
+    }
+  }
+
+  at(message: number): void {
+    Atomics.store(this.#activity, ACTIVITY.message, message);
+  }
+}
+
+export const wasStopped = (error: unknown): boolean =>
+  (error as { code?: unknown } | undefined)?.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';

@@ -1,0 +1,36 @@
+import { readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import type { ExtensionDescriptor, QuickJSOptions } from 'quickjs-wasi';
+import context from '../guest/context.ts?raw';
+import fetch from '../guest/fetch.ts?raw';
+import host from '../guest/host.ts?raw';
+import json from '../guest/json.ts?raw';
+import main from '../guest/main.ts?raw';
+import message from '../guest/message.ts?raw';
+import returns from '../guest/returns.ts?raw';
+import streams from '../guest/streams.ts?raw';
+import { stripTypes } from './typescript.ts';
+
+declare const WebAssembly: { compile(bytes: Uint8Array): Promise<QuickJSOptions['wasm']> };
+
+const EXTENSIONS = ['encoding', 'url', 'headers', 'crypto', 'structured-clone'];
+
+/** What every instance on a thread is made from. */
+export interface Runtime {
+  wasm: QuickJSOptions['wasm'];
+  extensions: ExtensionDescriptor[];
+  /** The guest's modules as JavaScript, by the names that they import each other by. */
+  guest: ReadonlyMap<string, string>;
+}
+
+export async function loadRuntime(): Promise<Runtime> {
+  const { resolve } = createRequire(import.meta.url);
+  const compile = async (file: string): Promise<QuickJSOptions['wasm']> =>
+    WebAssembly.compile(await readFile(resolve(`quickjs-wasi/${file}`)));
+  const sources = Object.entries({ context, fetch, host, json, main, message, returns, streams });
+  return {
+    wasm: await compile('quickjs.wasm'),
+    extensions: await Promise.all(EXTENSIONS.map(async (name) => ({ name, wasm: await compile(`${name}.so`) }))),
+    guest: new Map(sources.map(([name, source]) => [`./${name}.ts`, stripTypes(source)])),
+  };
+}
