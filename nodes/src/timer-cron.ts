@@ -32,8 +32,7 @@ const dialectOf = (text: string): [string, CronOptions] => {
       'Write minute, hour, day, month, weekday and year, as in "cron(0 12 * * ? *)".',
     );
   }
-  // Croner reads "?" as a list of every day, which would match whatever the other day field says.
-  return [`0 ${fields.join(' ').replaceAll('?', '*')}`, { mode: '7-part', alternativeWeekdays: true }];
+  return [`0 ${fields.join(' ')}`, { mode: '7-part', alternativeWeekdays: true }];
 };
 
 /** Gives the first tick after a time. Throws a `MillraceError` if `text` is no cron expression, or matches no date. */

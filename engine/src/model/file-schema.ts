@@ -6,7 +6,7 @@ import { quoted } from './words.ts';
 
 export const MESSAGE_TYPES: readonly string[] = ['text', 'json', 'csv', 'xml', 'hl7', 'binary', 'timer'];
 
-const name = z.string().superRefine((text: string, context: z.RefinementCtx): void => {
+export const nameSchema = z.string().superRefine((text: string, context: z.RefinementCtx): void => {
   if (isName(text)) return;
   context.addIssue({ code: 'custom', message: `${quoted(text)} is not a valid name.`, params: { fix: NAME_RULE } });
 });
@@ -33,7 +33,7 @@ const breaker = z.strictObject({
 /** The fields that any node may have. The rest belong to its type. */
 export const commonNodeSchema = z.object({
   type: z.string().meta({ title: 'Type', description: 'The kind of node.' }),
-  id: name.optional().meta({ title: 'Id', description: 'What backlogs and state follow. Default: the name.' }),
+  id: nameSchema.optional().meta({ title: 'Id', description: 'What backlogs and state follow. Default: the name.' }),
   description,
   position: z
     .strictObject({ x: z.number(), y: z.number() })
@@ -86,7 +86,7 @@ export const edgeSchema = z.strictObject({
 
 /** The top of a file. Nodes and edges are parsed one by one, so that a fault in one hides none in another. */
 export const outlineSchema = z.strictObject({
-  name: name.optional().meta({ title: 'Name', description: 'The name that it is deployed under.' }),
+  name: nameSchema.optional().meta({ title: 'Name', description: 'The name that it is deployed under.' }),
   description,
   maxHops: z
     .int()

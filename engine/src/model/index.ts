@@ -1,14 +1,22 @@
 /** The browser-safe entry: nothing here may import from Node or from the rest of the engine. */
 
+export { connectionProblem } from './connection.ts';
 export { cyclesOf } from './cycles.ts';
+export { diffNetworks } from './diff.ts';
 export { duration, parseDuration } from './duration.ts';
 export * from './errors.ts';
+export { FILE_LIMITS } from './file-limits.ts';
 export { MESSAGE_TYPES } from './file-schema.ts';
+export { formatNetworkFile } from './format-file.ts';
 export * from './limits.ts';
 export type * from './message.ts';
 export { isName, NAME_RULE } from './name.ts';
 export type * from './network.ts';
 export * from './node-type.ts';
+export { parseNetworkFile } from './parse-file.ts';
+export { problemsOf } from './problems.ts';
 export { resolveNetwork } from './resolve.ts';
+export { structureProblems } from './structure.ts';
+export { invalidNetwork, loadNetwork, validateNetwork } from './validate.ts';
 export type * from './wire.ts';
 export { didYouMean, quoted } from './words.ts';

@@ -1,0 +1,98 @@
+import type { z } from 'zod';
+import { MillraceError } from './errors.ts';
+import { FILE_LIMITS, limitProblem } from './file-limits.ts';
+import { commonNodeSchema, ownFields } from './file-schema.ts';
+import type { CheckContext, NodeProblem, NodeType, NodeTypes, Sandbox } from './node-type.ts';
+import { parseNetworkFile } from './parse-file.ts';
+import { isRecord, pathText } from './path.ts';
+import { firstProblems, problemsOf } from './problems.ts';
+import { partsOf, shapeProblems, textAt } from './structure.ts';
+import type { NetworkFile, Problem } from './wire.ts';
+import { chooseFrom, quoted } from './words.ts';
+
+export interface ValidationContext {
+  readonly nodeTypes: NodeTypes;
+  readonly sandbox: Sandbox;
+}
+
+/** Runs a type's check on the fields that its schema did not fault, so that one slip does not hide a syntax error. */
+const checkTheRest = async (
+  nodeType: NodeType,
+  fields: Record<string, unknown>,
+  { issues }: z.ZodError,
+  context: CheckContext,
+): Promise<readonly NodeProblem[]> => {
+  const faulty = new Set(
+    issues.flatMap((issue) => issue.path[0] ?? (issue.code === 'unrecognized_keys' ? issue.keys : [])),
+  );
+  const rest = nodeType.config.safeParse(
+    Object.fromEntries(Object.entries(fields).filter(([key]) => !faulty.has(key))),
+  );
+  const found = (rest.success && (await nodeType.check?.(rest.data, context))) || [];
+  // A fault about the node as a whole, or one that a missing field may explain, could be of our own making.
+  const onlyStrays = issues.every((issue) => issue.code === 'unrecognized_keys' && issue.path.length === 0);
+  return found.filter(({ path, codeLine }) => codeLine !== undefined || (onlyStrays && path.length > 0));
+};
+
+const typeProblems = async (node: unknown, nodeTypes: NodeTypes, context: CheckContext): Promise<Problem[]> => {
+  const type = textAt(node, 'type');
+  if (type === undefined || !isRecord(node)) return [];
+  const path = ['nodes', context.name];
+  const nodeType = nodeTypes.get(type);
+  if (!nodeType) {
+    const detail = `There is no node type called ${quoted(type)}.`;
+    return [{ path: pathText([...path, 'type']), detail, fix: chooseFrom(type, [...nodeTypes.keys()]) }];
+  }
+  const value = ownFields(node);
+  const { data, error } = nodeType.config.safeParse(value);
+  const found = await (error ? checkTheRest(nodeType, value, error, context) : nodeType.check?.(data, context));
+  const otherFields = Object.keys(commonNodeSchema.shape);
+  return [
+    ...(error ? problemsOf(error, { schema: nodeType.config, value, path, otherFields }) : []),
+    ...(found ?? []).map((problem) => ({ ...problem, path: pathText([...path, ...problem.path]) })),
+  ];
+};
+
+/** Every fault in what should be a network file, each with its path and a fix. None means that it can be deployed. */
+export const validateNetwork = async (
+  value: unknown,
+  { nodeTypes, sandbox }: ValidationContext,
+): Promise<Problem[]> => {
+  const limit = limitProblem(value);
+  if (limit) return [limit];
+  const { nodes, edges } = partsOf(value);
+  const names = [...nodes.keys()];
+  const targets = new Map(names.map((name) => [name, new Set<string>()]));
+  for (const edge of edges) {
+    const to = textAt(edge, 'to');
+    if (to !== undefined && nodes.has(to)) targets.get(textAt(edge, 'from') ?? '')?.add(to);
+  }
+  let problems = firstProblems(shapeProblems(value, nodeTypes));
+  // One node at a time, so that a large network does not take every sandbox thread from running ones.
+  for (const [name, node] of nodes) {
+    if (problems.length > FILE_LIMITS.problems) break;
+    const context = { name, nodes: names, targets: [...(targets.get(name) ?? [])], sandbox };
+    problems = problems.concat(await typeProblems(node, nodeTypes, context));
+  }
+  return firstProblems(problems);
+};
+
+/** The refusal of a network. Its sentence gives the first fault, and `errors` has them all. */
+export const invalidNetwork = (problems: readonly Problem[]): MillraceError => {
+  const [first] = problems;
+  const place = [first?.path, first?.line && `line ${first.line}`].filter(Boolean).join(', ');
+  const count = problems.length === 1 ? 'a fault' : `${problems.length} faults, the first`;
+  return new MillraceError('INVALID_NETWORK', `The network has ${count}${place && ` at ${place}`}: ${first?.detail}`, {
+    fix: (problems.length === 1 && first?.fix) || 'Correct each fault, and try again.',
+    errors: problems,
+  });
+};
+
+/** Reads and validates YAML or JSON. Faults are thrown together, in the order of their lines. */
+export const loadNetwork = async (text: string, context: ValidationContext): Promise<NetworkFile> => {
+  const { value, locate } = parseNetworkFile(text);
+  const problems = (await validateNetwork(value, context)).map(locate);
+  if (problems.length === 0) return value as NetworkFile;
+  const lineOf = ({ line }: Problem): number => line ?? Number.MAX_SAFE_INTEGER;
+  throw invalidNetwork(problems.sort((left, right) => lineOf(left) - lineOf(right)));
+};

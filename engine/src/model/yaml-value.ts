@@ -1,0 +1,79 @@
+import { type Alias, isAlias, isMap, isNode, isScalar, isSeq, type Node, type Scalar, visit, type YAMLMap } from 'yaml';
+import { FILE_LIMITS, TOO_DEEP, TOO_MANY_VALUES } from './file-limits.ts';
+import { isRecord } from './path.ts';
+import { quoted } from './words.ts';
+import { malformed, QUOTE_A_STAR, tooLarge, type YamlDocument } from './yaml-document.ts';
+
+/** The node that each alias stands for: the last one before it with that anchor. */
+const aliasTargets = (root: Node | null): Map<Alias, Node | undefined> => {
+  const anchors = new Map<string, Node>();
+  const targets = new Map<Alias, Node | undefined>();
+  visit(root, {
+    Node: (_: unknown, node: Node): void => {
+      if (isAlias(node)) targets.set(node, anchors.get(node.source));
+      else if (node.anchor) anchors.set(node.anchor, node);
+    },
+  });
+  return targets;
+};
+
+const losesDigits = ({ value, source = '' }: Scalar): boolean =>
+  Number.isInteger(value) &&
+  !Number.isSafeInteger(value) &&
+  /^(-?\d+|0x[\da-fA-F]+)$/.test(source) &&
+  String(value) !== source &&
+  BigInt(Number(value)) !== BigInt(source);
+
+/** A document as plain data, with aliases and `<<` expanded within the limits. */
+export const plainValue = ({ contents, lineAt }: YamlDocument): unknown => {
+  const targets = aliasTargets(contents);
+  const lineOf = (node: unknown): number => lineAt((isNode(node) && node.range?.[0]) || 0);
+  let values = 0;
+
+  const readMap = (map: YAMLMap, depth: number, alias?: Alias): Record<string, unknown> => {
+    const keys = new Map<string, unknown>();
+    const entries = new Map<string, unknown>();
+    for (const { key, value } of map.items) {
+      const name = String(isScalar(key) ? (key.value ?? '') : '');
+      if (keys.has(name)) {
+        const detail = `${quoted(name)} is written twice; the first is on line ${lineOf(keys.get(name))}.`;
+        throw malformed({ detail, fix: 'Remove or rename one of the two.' }, lineOf(key));
+      }
+      keys.set(name, key);
+      const child = read(value, depth + 1, alias);
+      const merged = name === '<<' && isScalar(key) && key.type === 'PLAIN' ? [child].flat() : undefined;
+      if (!merged?.every(isRecord)) entries.set(name, child);
+      else
+        for (const [field, shared] of merged.flatMap(Object.entries)) entries.has(field) || entries.set(field, shared);
+    }
+    return Object.fromEntries(entries);
+  };
+
+  /** `alias` is the outermost one being expanded, which takes the blame for a limit. */
+  const read = (node: unknown, depth: number, alias?: Alias): unknown => {
+    if (isAlias(node)) {
+      const target = targets.get(node);
+      if (target) return read(target, depth, alias ?? node);
+      throw malformed(
+        { detail: `The alias ${quoted(`*${node.source}`)} has no anchor.`, fix: QUOTE_A_STAR },
+        lineOf(node),
+      );
+    }
+    const limit = (depth > FILE_LIMITS.depth && TOO_DEEP) || (++values > FILE_LIMITS.values && TOO_MANY_VALUES);
+    if (limit) {
+      const expanded = {
+        detail: `${limit.detail} This alias takes it there.`,
+        fix: 'Nest fewer aliases in each other.',
+      };
+      throw tooLarge(alias ? expanded : limit, lineOf(alias ?? node));
+    }
+    if (isSeq(node)) return node.items.map((item) => read(item, depth + 1, alias));
+    if (isMap(node)) return readMap(node, depth, alias);
+    if (!isScalar(node)) return null;
+    if (!losesDigits(node)) return node.value;
+    const detail = `The number ${quoted(node.source ?? '')} is too long to keep all its digits.`;
+    throw malformed({ detail, fix: 'Put it in quotes.' }, lineOf(node));
+  };
+
+  return read(contents, 0);
+};
