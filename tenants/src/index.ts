@@ -1,0 +1,3 @@
+export { type Grant, may, mayGrant, type Need, type Place, type Principal, ROLES } from './access.ts';
+export type { KeySummary } from './keys.ts';
+export { type TenantSummary, Tenants, type TenantsOptions } from './tenants.ts';

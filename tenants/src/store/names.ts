@@ -1,0 +1,16 @@
+/** One hash tag, so that a script may touch any of these on a Cluster. No tenant's id can be "server". */
+const PREFIX = 'millrace:{server}:';
+
+/** Every server-wide Redis key. The indexes are sorted sets with equal scores, for paging. */
+export const NAMES = {
+  /** A `MasterRecord`. */
+  master: `${PREFIX}master`,
+  /** Tenant id → `TenantRecord`. */
+  tenants: `${PREFIX}tenants`,
+  /** Tenant name → id. */
+  tenantIds: `${PREFIX}tenant-ids`,
+  tenantIndex: `${PREFIX}tenant-index`,
+  /** Key id → `KeyRecord`. */
+  keys: `${PREFIX}keys`,
+  keyIndex: (tenantId: string): string => `${PREFIX}key-index:${tenantId}`,
+} as const;

@@ -1,0 +1,40 @@
+import { MillraceError } from '@millrace/engine';
+import type { Grant } from '../access.ts';
+
+interface Stored {
+  readonly format: 1;
+}
+
+export interface MasterRecord extends Stored {
+  readonly fingerprint: string;
+}
+
+export interface TenantRecord extends Stored {
+  readonly id: string;
+  readonly name: string;
+  /** The tenant's own key, sealed by the master key. Base64. */
+  readonly wrappedKey: string;
+  readonly createdAt: string;
+}
+
+export interface KeyRecord extends Stored {
+  readonly id: string;
+  readonly tenantId: string;
+  /** SHA-256 of the whole key. Hexadecimal. */
+  readonly hash: string;
+  readonly grant: Grant;
+  readonly createdAt: string;
+}
+
+export function parseRecord<Shape extends Stored>(json: string): Shape {
+  const record: Shape = JSON.parse(json);
+  if (record.format === 1) return record;
+  throw new MillraceError(
+    'UNKNOWN_FORMAT',
+    `Redis holds a record in format ${record.format}, and this server reads 1.`,
+    {
+      kind: 'unavailable',
+      fix: 'Upgrade this server to the version of Millrace that wrote it.',
+    },
+  );
+}

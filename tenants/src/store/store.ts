@@ -1,0 +1,87 @@
+import { asUnavailable, type Page, type PageRequest } from '@millrace/engine';
+import type { Redis } from 'ioredis';
+import addKey from './add-key.lua?raw';
+import addTenant from './add-tenant.lua?raw';
+import claimMaster from './claim-master.lua?raw';
+import { NAMES } from './names.ts';
+import { type KeyRecord, type MasterRecord, parseRecord, type TenantRecord } from './records.ts';
+import removeKey from './remove-key.lua?raw';
+
+const PAGE_ITEMS = 100;
+const MAX_PAGE_ITEMS = 1000;
+
+const answer = <Reply>(command: Promise<Reply>): Promise<Reply> =>
+  command.catch((error: unknown) => Promise.reject(asUnavailable(error)));
+
+/** The server-wide records in Redis. */
+export class Store {
+  readonly #redis: Redis;
+
+  constructor(redis: Redis) {
+    this.#redis = redis;
+  }
+
+  /** Gives the record that stands: this one, or an earlier server's. */
+  async claimMaster(record: MasterRecord): Promise<MasterRecord> {
+    return parseRecord(String(await this.#run(claimMaster, [NAMES.master], [JSON.stringify(record)])));
+  }
+
+  /** False if the name is taken. */
+  async addTenant(tenant: TenantRecord, owner: KeyRecord): Promise<boolean> {
+    const keys = [NAMES.tenants, NAMES.tenantIds, NAMES.tenantIndex, NAMES.keys, NAMES.keyIndex(tenant.id)];
+    const values = [tenant.id, tenant.name, JSON.stringify(tenant), owner.id, JSON.stringify(owner)];
+    return (await this.#run(addTenant, keys, values)) === 1;
+  }
+
+  async tenant(id: string): Promise<TenantRecord | undefined> {
+    return (await this.#fields(NAMES.tenants, [id])).map(parseRecord<TenantRecord>)[0];
+  }
+
+  async tenantId(name: string): Promise<string | undefined> {
+    return (await this.#fields(NAMES.tenantIds, [name]))[0];
+  }
+
+  tenantIds(): Promise<string[]> {
+    return answer(this.#redis.hkeys(NAMES.tenants));
+  }
+
+  async tenants(page: PageRequest): Promise<Page<TenantRecord>> {
+    const { items: names, next } = await this.#page(NAMES.tenantIndex, page);
+    const ids = await this.#fields(NAMES.tenantIds, names);
+    return { items: (await this.#fields(NAMES.tenants, ids)).map(parseRecord<TenantRecord>), next };
+  }
+
+  async addKey(key: KeyRecord): Promise<void> {
+    await this.#run(addKey, [NAMES.keys, NAMES.keyIndex(key.tenantId)], [key.id, JSON.stringify(key)]);
+  }
+
+  async removeKey(tenantId: string, id: string): Promise<void> {
+    await this.#run(removeKey, [NAMES.keys, NAMES.keyIndex(tenantId)], [id]);
+  }
+
+  async key(id: string): Promise<KeyRecord | undefined> {
+    return (await this.#fields(NAMES.keys, [id])).map(parseRecord<KeyRecord>)[0];
+  }
+
+  async keys(tenantId: string, page: PageRequest): Promise<Page<KeyRecord>> {
+    const { items: ids, next } = await this.#page(NAMES.keyIndex(tenantId), page);
+    return { items: (await this.#fields(NAMES.keys, ids)).map(parseRecord<KeyRecord>), next };
+  }
+
+  #run(script: string, keys: string[], values: string[]): Promise<unknown> {
+    return answer(this.#redis.eval(script, keys.length, ...keys, ...values));
+  }
+
+  /** The values of those fields that exist. */
+  async #fields(hash: string, fields: string[]): Promise<string[]> {
+    if (fields.length === 0) return [];
+    return (await answer(this.#redis.hmget(hash, ...fields))).filter((value) => value !== null);
+  }
+
+  async #page(index: string, { limit = PAGE_ITEMS, cursor }: PageRequest): Promise<Page<string>> {
+    const count = Math.min(Math.max(limit, 1), MAX_PAGE_ITEMS);
+    const found = await answer(this.#redis.zrangebylex(index, cursor ? `(${cursor}` : '-', '+', 'LIMIT', 0, count + 1));
+    const items = found.slice(0, count);
+    return { items, next: found.length > count ? (items.at(-1) ?? null) : null };
+  }
+}
