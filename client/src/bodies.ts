@@ -1,0 +1,78 @@
+import type { BulkLink, ReceivedMessage } from '@millrace/engine/wire';
+import { localError } from './errors.ts';
+import type { Http } from './http.ts';
+import { type RetryOptions, retry } from './retry.ts';
+import { Sha256 } from './sha256.ts';
+
+type Bytes = ReadableStream<Uint8Array>;
+
+/** Reads a body in the same way whether it is inline or spilled. */
+export interface BodyReader {
+  text(): Promise<string>;
+  json<Value = unknown>(): Promise<Value>;
+  /** The UTF-8 bytes. A spilled body is checked against its SHA-256, so trust it only once the stream has ended. */
+  stream(): Bytes;
+}
+
+export interface ByteRange {
+  start: number;
+  /** Inclusive. Default: the last byte. */
+  end?: number;
+}
+
+export function openBulk(http: Http, url: string, range?: ByteRange): Promise<Bytes> {
+  // The key goes with this request, so the path must not be able to name another host.
+  if (!url.startsWith('/')) throw localError('BAD_URL', `"${url}" is not a path on the server.`, 'Pass `bulk.url`.');
+  const headers = { range: range && `bytes=${range.start}-${range.end ?? ''}` };
+  return http.request('GET', url, { headers }, (response) => response.body as Bytes);
+}
+
+/** Carries on from where it was if the connection breaks. */
+function download(http: Http, link: BulkLink, options: RetryOptions): Bytes {
+  const hash = new Sha256();
+  let reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
+  let start = 0;
+  const nextChunk = async (): Promise<Uint8Array | undefined> => {
+    reader ??= (await openBulk(http, link.url, start > 0 ? { start } : undefined)).getReader();
+    try {
+      return (await reader.read()).value;
+    } catch (error) {
+      reader = undefined;
+      if (start >= link.bytes) return undefined;
+      throw http.unreachable(error);
+    }
+  };
+  return new ReadableStream({
+    async pull(controller): Promise<void> {
+      const chunk = await retry(nextChunk, options);
+      if (chunk) {
+        start += chunk.length;
+        hash.update(chunk);
+        return controller.enqueue(chunk);
+      }
+      if (hash.digest() === link.sha256) return controller.close();
+      const detail = `The ${start} bytes read from ${link.url} are not the ${link.bytes} bytes that were stored.`;
+      throw localError('CHECKSUM_MISMATCH', detail, 'Read it again. If that fails too, check the bulk storage.');
+    },
+    cancel: (): Promise<void> | undefined => reader?.cancel(),
+  });
+}
+
+export function bodyReader(
+  http: Http,
+  { body = '', bulk }: Pick<ReceivedMessage, 'body' | 'bulk'>,
+  options: RetryOptions,
+): BodyReader {
+  const stream = (): Bytes => (bulk ? download(http, bulk, options) : new Blob([body]).stream());
+  const text = async (): Promise<string> =>
+    bulk ? new TextDecoder('utf-8', { ignoreBOM: true }).decode(await new Response(stream()).arrayBuffer()) : body;
+  return { stream, text, json: async () => JSON.parse(await text()) };
+}
+
+/** A string is the body itself, and any other value is written as JSON. */
+export function bodyOf(value: unknown): string {
+  const isBytes = value instanceof Blob || value instanceof ArrayBuffer || ArrayBuffer.isView(value);
+  const body = typeof value === 'string' ? value : isBytes ? undefined : JSON.stringify(value);
+  if (body !== undefined) return body;
+  throw localError('BAD_BODY', 'A message must be a string or a JSON value.', 'Send bytes with `upload`.');
+}

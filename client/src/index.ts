@@ -1,0 +1,10 @@
+export type * from '@millrace/engine/wire';
+export type { BodyReader, ByteRange } from './bodies.ts';
+export { type Client, type ClientOptions, createClient, type KeyClient, type TenantClient } from './client.ts';
+export type { ConsumeOptions, Handler, Message } from './consumer.ts';
+export { MillraceError, Outage } from './errors.ts';
+export type { DeadLetterClient, DeployOptions, EdgeClient, NetworkClient } from './network.ts';
+export type { NodeClient } from './node.ts';
+export { everyItem } from './pages.ts';
+export type { SendOptions } from './sender.ts';
+export type { UploadOptions, UploadSource } from './upload.ts';

@@ -1,0 +1,98 @@
+import type {
+  Change, DeadLetter, NetworkFile, NetworkStatus, Page, PageRequest, ReceivedMessage, Tail, VersionSummary,
+} from '@millrace/engine/wire';
+import { type Connection, type Pausable, pausable } from './connection.ts';
+import { type Call, type Http, jsonOf, path } from './http.ts';
+import { type NodeClient, nodeClient } from './node.ts';
+
+export interface DeployOptions {
+  /** Refuse, with 412, unless this is the current version. */
+  ifVersion?: number;
+  /** Drop the backlogs of removed edges, instead of refusing with 409. */
+  discard?: boolean;
+}
+
+export interface NetworkClient extends Pausable {
+  /** Takes a network, or its text as YAML or JSON. It is live on return. */
+  deploy(file: NetworkFile | string, options?: DeployOptions): Promise<{ version: number }>;
+  /** The current version, or an earlier one. */
+  read(version?: number): Promise<{ version: number; file: NetworkFile }>;
+  /** Newest first. */
+  versions(page?: PageRequest): Promise<Page<VersionSummary>>;
+  diff(versions?: { from?: number; to?: number }): Promise<Change[]>;
+  /** Deploys an earlier version again, as a new one. */
+  rollback(version: number, options?: DeployOptions): Promise<{ version: number }>;
+  delete(options?: DeployOptions): Promise<void>;
+  status(): Promise<NetworkStatus>;
+  node(name: string): NodeClient;
+  edge(from: string, to: string): EdgeClient;
+  readonly deadLetters: DeadLetterClient;
+}
+
+export interface EdgeClient extends Pausable {
+  /** The backlog, without taking it. */
+  peek(page?: PageRequest): Promise<Page<ReceivedMessage>>;
+  /** Moves the message at the head to the dead letters. */
+  skip(): Promise<{ skipped: number }>;
+  purge(): Promise<{ purged: number }>;
+  /** Copies of the messages that entered since `cursor`. With no cursor it starts from now. */
+  tail(request?: { cursor?: string; waitMs?: number }, signal?: AbortSignal): Promise<Tail>;
+}
+
+export interface DeadLetterClient {
+  /** Oldest first. */
+  list(page?: PageRequest): Promise<Page<DeadLetter>>;
+  get(id: string): Promise<DeadLetter>;
+  edit(id: string, change: { body: string }): Promise<DeadLetter>;
+  /** With no ids, all of them. They join the tail of their edge. */
+  replay(ids?: readonly string[]): Promise<{ replayed: number }>;
+  /** With no ids, all of them. */
+  delete(ids?: readonly string[]): Promise<{ deleted: number }>;
+}
+
+/** JSON is YAML, so text of either kind goes as YAML. */
+export const networkBody = (file: NetworkFile | string): Call =>
+  typeof file === 'string' ? { body: file, headers: { 'content-type': 'application/yaml' } } : { json: file };
+
+const guarded = ({ ifVersion, discard }: DeployOptions = {}, call: Call = {}): Call => ({
+  ...call,
+  query: { discard: discard || undefined },
+  headers: { ...call.headers, 'if-match': ifVersion === undefined ? undefined : `"${ifVersion}"` },
+});
+
+const edgeClient = (http: Http, base: string): EdgeClient => ({
+  ...pausable(http, base),
+  peek: (query) => http.json('GET', `${base}/messages`, { query }),
+  skip: () => http.json('POST', `${base}/skip`),
+  purge: () => http.json('POST', `${base}/purge`),
+  tail: (query, signal) => http.json('GET', `${base}/tail`, { query, signal, waitMs: query?.waitMs }),
+});
+
+const deadLetterClient = (http: Http, base: string): DeadLetterClient => ({
+  list: (query) => http.json('GET', base, { query }),
+  get: async (id) => http.json('GET', path(base, id)),
+  edit: async (id, json) => http.json('PATCH', path(base, id), { json }),
+  replay: (ids) => http.json('POST', `${base}/replay`, { json: { ids } }),
+  delete: (ids) => http.json('POST', `${base}/delete`, { json: { ids } }),
+});
+
+export function networkClient(connection: Connection, base: string): NetworkClient {
+  const { http } = connection;
+  return {
+    ...pausable(http, base),
+    deploy: (file, options) => http.json('PUT', base, guarded(options, networkBody(file))),
+    read: (version) =>
+      http.request('GET', version === undefined ? base : path(base, 'versions', version), {}, async (response) => ({
+        version: version ?? Number(response.headers.get('etag')?.match(/\d+/)?.[0]),
+        file: await jsonOf<NetworkFile>(response),
+      })),
+    versions: (query) => http.json('GET', `${base}/versions`, { query }),
+    diff: async (query) => (await http.json<{ changes: Change[] }>('GET', `${base}/diff`, { query })).changes,
+    rollback: (version, options) => http.json('POST', `${base}/rollback`, guarded(options, { json: { version } })),
+    delete: (options) => http.json('DELETE', base, guarded(options)),
+    status: () => http.json('GET', `${base}/status`),
+    node: (name) => nodeClient(connection, path(base, 'nodes', name)),
+    edge: (from, to) => edgeClient(http, path(base, 'edges', from, to)),
+    deadLetters: deadLetterClient(http, `${base}/dead-letters`),
+  };
+}
