@@ -1,0 +1,68 @@
+import { MillraceError } from '@millrace/engine';
+import express, { type Express, type RequestHandler } from 'express';
+import helmet from 'helmet';
+import { openApiRoute } from './openapi.ts';
+import { answerWithProblem, HttpError } from './problem.ts';
+import type { Route, Services } from './route.ts';
+import { bulkRoutes } from './routes/bulk.ts';
+import { deadLetterRoutes } from './routes/dead-letters.ts';
+import { externalRoutes } from './routes/external.ts';
+import { networkRoutes } from './routes/networks.ts';
+import { operationRoutes } from './routes/operations.ts';
+import { systemRoutes } from './routes/system.ts';
+import { tenantRoutes } from './routes/tenants.ts';
+import { serve } from './serve.ts';
+
+/** Express tries them in order, so the busiest come first. */
+const API: readonly Route[] = [
+  ...externalRoutes,
+  ...bulkRoutes,
+  ...networkRoutes,
+  ...operationRoutes,
+  ...deadLetterRoutes,
+  ...tenantRoutes,
+  ...systemRoutes,
+];
+
+const securityHeaders = (): RequestHandler =>
+  helmet({
+    contentSecurityPolicy: {
+      useDefaults: false,
+      directives: { defaultSrc: ["'none'"], baseUri: ["'none'"], formAction: ["'none'"], frameAncestors: ["'none'"] },
+    },
+    // Whatever terminates TLS knows whether the host and its subdomains can promise it.
+    strictTransportSecurity: false,
+    xFrameOptions: { action: 'deny' },
+  });
+
+const neverCached: RequestHandler = (_request, response, next) => {
+  response.setHeader('Cache-Control', 'no-store');
+  next();
+};
+
+function wrongMethod(routes: readonly Route[]): RequestHandler {
+  const allowed = routes.flatMap(({ method }) => (method === 'get' ? ['GET', 'HEAD'] : [method.toUpperCase()]));
+  return (request, response) => {
+    response.setHeader('Allow', allowed.join(', '));
+    throw new HttpError(405, 'METHOD_NOT_ALLOWED', `This path does not take ${request.method}.`, {
+      fix: `Use ${allowed.join(' or ')}.`,
+    });
+  };
+}
+
+const unknownRoute: RequestHandler = (request) => {
+  throw new MillraceError('ROUTE_NOT_FOUND', `There is no route ${request.method} ${request.path}.`, {
+    kind: 'not-found',
+    fix: '/openapi.json lists every route.',
+  });
+};
+
+export function createApp(services: Services): Express {
+  const routes = [...API, openApiRoute(API)];
+  const app = express().disable('x-powered-by').disable('etag').use(securityHeaders(), neverCached);
+  for (const route of routes) app[route.method](route.path, serve(route, services));
+  for (const path of new Set(routes.map((route) => route.path))) {
+    app.all(path, wrongMethod(routes.filter((route) => route.path === path)));
+  }
+  return app.use(unknownRoute, answerWithProblem(services.log));
+}

@@ -1,0 +1,98 @@
+import { isUtf8 } from 'node:buffer';
+import { MillraceError, messageOf } from '@millrace/engine';
+import type { Request } from 'express';
+import { HttpError } from './problem.ts';
+
+const MAX_DEPTH = 32;
+const MAX_VALUES = 1_000_000;
+
+const tooLarge = (maxBytes: number): MillraceError =>
+  new MillraceError('BODY_TOO_LARGE', `The request body is over the limit of ${maxBytes.toLocaleString('en')} bytes.`, {
+    kind: 'too-large',
+    fix: 'Send less in one request.',
+  });
+
+async function* chunksOf(request: Request, maxBytes: number): AsyncGenerator<Buffer> {
+  let bytes = 0;
+  try {
+    // A reader that gives up must leave the socket open, or its refusal could not be sent.
+    for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+      bytes += chunk.length;
+      if (bytes > maxBytes) break;
+      yield chunk;
+    }
+  } catch (cause) {
+    if (!request.readableAborted) throw cause;
+    throw new MillraceError('UPLOAD_CUT_SHORT', 'The connection closed before the whole body had arrived.', {
+      kind: 'malformed',
+      fix: 'Send it again.',
+      cause,
+    });
+  }
+  if (bytes > maxBytes) throw tooLarge(maxBytes);
+}
+
+/** The body as it arrives. What the headers alone rule out is refused before a byte is read. */
+export function streamBody(request: Request, maxBytes: number): AsyncIterable<Buffer> {
+  const encoding = request.headers['content-encoding'];
+  if (encoding && encoding.toLowerCase() !== 'identity') {
+    throw new HttpError(415, 'UNSUPPORTED_ENCODING', `A body with Content-Encoding "${encoding}" is not accepted.`, {
+      fix: 'Send it uncompressed. To carry a compressed file as it is, drop the header and use a node that sends binary.',
+    });
+  }
+  if (Number(request.headers['content-length']) > maxBytes) throw tooLarge(maxBytes);
+  return chunksOf(request, maxBytes);
+}
+
+/** The whole body as UTF-8 text, less a byte order mark. */
+export async function readText(request: Request, maxBytes: number): Promise<string> {
+  const chunks: Buffer[] = [];
+  for await (const chunk of streamBody(request, maxBytes)) chunks.push(chunk);
+  const bytes = Buffer.concat(chunks);
+  if (isUtf8(bytes)) return new TextDecoder().decode(bytes);
+  throw new MillraceError('NOT_TEXT', 'The request body is not valid UTF-8.', {
+    kind: 'malformed',
+    fix: 'Save or encode it as UTF-8.',
+  });
+}
+
+/** Megabytes of brackets or commas would hold `JSON.parse`, and so every tenant, for seconds. */
+function checkStructure(json: string): void {
+  let depth = 0;
+  let values = 0;
+  for (let index = 0; index < json.length; index++) {
+    const character = json[index];
+    if (character === '"') {
+      for (index++; index < json.length && json[index] !== '"'; index++) if (json[index] === '\\') index++;
+    } else if (character === '[' || character === '{') {
+      if (++depth > MAX_DEPTH) {
+        throw new MillraceError('JSON_TOO_DEEP', `The request body is nested more than ${MAX_DEPTH} levels deep.`, {
+          kind: 'malformed',
+          fix: "A message's body is a string: stringify it first.",
+        });
+      }
+    } else if (character === ']' || character === '}') {
+      depth--;
+    } else if (character === ',' && ++values >= MAX_VALUES) {
+      throw new MillraceError('BODY_TOO_LARGE', `The body holds over ${MAX_VALUES.toLocaleString('en')} JSON values.`, {
+        kind: 'too-large',
+        fix: 'Send less in one request.',
+      });
+    }
+  }
+}
+
+/** The body as JSON, whatever its Content-Type, since `curl -d` says that it is a form. An empty one is `{}`. */
+export async function readJson(request: Request, maxBytes: number): Promise<unknown> {
+  const text = await readText(request, maxBytes);
+  if (text.trim() === '') return {};
+  checkStructure(text);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new MillraceError('MALFORMED_JSON', `The request body is not valid JSON: ${messageOf(error)}.`, {
+      kind: 'malformed',
+      fix: 'Correct the JSON. In a shell, put it in single quotes.',
+    });
+  }
+}

@@ -1,0 +1,86 @@
+import type { EdgeApi, Logger, NetworkApi, NodeApi, NodeTypes, Sandbox, Tenant, TenantApi } from '@millrace/engine';
+import type { Need, Principal, Tenants } from '@millrace/tenants';
+import type { Request, Response } from 'express';
+import type { z } from 'zod';
+
+export const TENANT = '/v1/tenants/:tenant';
+export const NETWORK = `${TENANT}/networks/:network` as const;
+export const NODE = `${NETWORK}/nodes/:node` as const;
+export const EDGE = `${NETWORK}/edges/:from/:to` as const;
+
+export interface Services {
+  readonly engine: { tenant(tenant: Tenant): TenantApi; ready(): Promise<boolean> };
+  readonly tenants: Tenants;
+  readonly nodeTypes: NodeTypes;
+  readonly sandbox: Sandbox;
+  readonly log: Logger;
+}
+
+/** Media types, each with the schema of its content. */
+export type Content = Readonly<Record<string, z.ZodType>>;
+
+export interface Declaration<Path extends string = string, Body = unknown, Query = unknown, Headers = unknown> {
+  /** Its `operationId`. */
+  readonly id: string;
+  readonly method: 'get' | 'post' | 'put' | 'patch' | 'delete';
+  readonly path: Path;
+  readonly summary: string;
+  /** `nothing` is open to all, and `key` to any valid key. */
+  readonly needs: Need | 'key' | 'nothing';
+  readonly query?: z.ZodType<Query>;
+  readonly headers?: z.ZodType<Headers> & { readonly shape: object };
+  /** A JSON body. */
+  readonly body?: z.ZodType<Body>;
+  readonly maxBytes?: number;
+  /** A body that the handler reads for itself. */
+  readonly rawBody?: Content;
+  /** The statuses of success. The first is used unless the handler sets another. Default: 200. */
+  readonly statuses?: readonly [number, ...number[]];
+  /** An answer that the handler writes for itself. */
+  readonly rawAnswer?: Content;
+}
+
+type ParamNames<Path> = Path extends `${string}:${infer Rest}`
+  ? Rest extends `${infer Name}/${infer Tail}`
+    ? Name | ParamNames<Tail>
+    : Rest
+  : never;
+
+type Under<Path, Prefix extends string, Fields> = Path extends `${Prefix}${string}` ? Fields : unknown;
+
+/** What a handler is given: its parsed input, and whatever its path names. */
+type Call<Path, Body, Query, Headers> = {
+  services: Services;
+  request: Request;
+  response: Response;
+  principal: Principal;
+  params: Record<ParamNames<Path>, string>;
+  body: Body;
+  query: Query;
+  headers: Headers;
+} & Under<Path, typeof TENANT, { owner: Tenant; tenant: TenantApi }> &
+  Under<Path, typeof NETWORK, { network: NetworkApi }> &
+  Under<Path, typeof NODE, { node: NodeApi }> &
+  Under<Path, typeof EDGE, { edge: EdgeApi }>;
+
+export interface Route extends Declaration {
+  readonly answer?: z.ZodType;
+  handle(call: object): unknown;
+}
+
+/**
+ * One declaration gives a route's role check, its parsing and its OpenAPI entry. What `handle` returns is sent as
+ * JSON and must fit `answer`; without an `answer`, it is `{}`.
+ */
+export const route = <Path extends string, Body, Query, Headers, Answer = unknown>(
+  declaration: Declaration<Path, Body, Query, Headers> & { readonly answer?: z.ZodType<Answer> },
+  handle: (call: Call<Path, Body, Query, Headers>) => NoInfer<Answer> | Promise<NoInfer<Answer>>,
+): Route => ({ ...declaration, handle });
+
+/** Aborts once the client has gone. */
+export function whileConnected(response: Response): AbortSignal {
+  if (response.destroyed) return AbortSignal.abort();
+  const controller = new AbortController();
+  response.once('close', () => response.writableEnded || controller.abort());
+  return controller.signal;
+}

@@ -1,0 +1,137 @@
+/** What routes answer. These describe and type the answers; none is run on one. */
+import type * as wire from '@millrace/engine/wire';
+import { z } from 'zod';
+import { attributes } from './requests.ts';
+
+const time = z.iso.datetime({ offset: true });
+const runState = z.enum(['running', 'paused']);
+
+export const done = z.object({});
+
+export const pageOf = <Item>(item: z.ZodType<Item>): z.ZodType<wire.Page<Item>> =>
+  z.object({ items: z.array(item), next: z.string().nullable() });
+
+export const problem: z.ZodType<wire.Problem> = z.object({
+  path: z.string(),
+  detail: z.string(),
+  fix: z.string().optional(),
+  line: z.int().optional(),
+  codeLine: z.int().optional(),
+});
+
+export const problemDetails: z.ZodType<wire.ProblemDetails> = z.object({
+  status: z.int(),
+  code: z.string(),
+  detail: z.string(),
+  fix: z.string(),
+  errors: z.array(problem).optional(),
+});
+
+export const networkFile: z.ZodType<wire.NetworkFile> = z.object({
+  name: z.string().optional(),
+  description: z.string().optional(),
+  maxHops: z.int().optional(),
+  nodes: z.record(z.string(), z.looseObject({ type: z.string() }).describe('/v1/node-types gives the other fields.')),
+  edges: z.array(z.looseObject({ from: z.string(), to: z.string() })).optional(),
+});
+
+export const deployed = z.object({ version: z.int() });
+export const versionSummary = deployed.extend({ deployedAt: time });
+
+export const networkSummary = versionSummary.extend({
+  name: z.string(),
+  description: z.string().optional(),
+  state: runState,
+});
+
+export const change: z.ZodType<wire.Change> = z.object({
+  subject: z.enum(['network', 'node', 'edge']),
+  name: z.string(),
+  change: z.enum(['added', 'removed', 'changed']),
+  fields: z.array(
+    z.object({ path: z.string(), before: z.custom<wire.Json>().optional(), after: z.custom<wire.Json>().optional() }),
+  ),
+});
+
+const failure = z.object({
+  code: z.string(),
+  detail: z.string(),
+  fix: z.string().optional(),
+  line: z.int().optional(),
+  at: time,
+});
+
+const nodeStatus = z.object({
+  state: runState,
+  breaker: z.enum(['closed', 'open', 'half-open']),
+  received: z.int(),
+  sent: z.int(),
+  filtered: z.int(),
+  failed: z.int(),
+  startedAt: time,
+  lastError: failure.optional(),
+  nextTickAt: time.optional(),
+});
+
+const edgeStatus = z.object({
+  from: z.string(),
+  to: z.string(),
+  state: z.enum(['flowing', 'paused', 'retrying', 'waiting', 'halted']),
+  depth: z.int(),
+  oldestMs: z.number(),
+  deadLetters: z.int(),
+  delivered: z.int(),
+  full: z.boolean(),
+  error: failure.optional(),
+  retryAt: time.optional(),
+});
+
+export const networkStatus: z.ZodType<wire.NetworkStatus> = z.object({
+  state: runState,
+  version: z.int(),
+  nodes: z.record(z.string(), nodeStatus),
+  edges: z.array(edgeStatus),
+});
+
+export const accepted: z.ZodType<wire.Accepted> = z.object({ trackingIds: z.array(z.string()), duplicates: z.int() });
+
+export const receivedMessage: z.ZodType<wire.ReceivedMessage> = z.object({
+  id: z.string(),
+  trackingId: z.string(),
+  parents: z.array(z.string()),
+  source: z.string(),
+  type: z.string(),
+  group: z.string().nullable(),
+  attributes,
+  attempt: z.int(),
+  body: z.string().optional().describe('Absent when the message spilled.'),
+  bulk: z.object({ url: z.string(), bytes: z.int(), sha256: z.string() }).optional(),
+});
+
+export const delivery: z.ZodType<wire.Delivery> = z.object({
+  receipt: z.string().nullable(),
+  messages: z.array(receivedMessage),
+});
+
+export const tail: z.ZodType<wire.Tail> = z.object({
+  messages: z.array(receivedMessage),
+  cursor: z.string(),
+  gap: z.boolean(),
+});
+
+export const deadLetter: z.ZodType<wire.DeadLetter> = z.object({
+  id: z.string(),
+  from: z.string(),
+  to: z.string(),
+  message: receivedMessage,
+  error: z.string(),
+  failure,
+  attempts: z.int(),
+});
+
+export const logEntry: z.ZodType<wire.LogEntry> = z.object({
+  at: time,
+  level: z.enum(['debug', 'info', 'warn', 'error']),
+  text: z.string(),
+  trackingId: z.string().optional(),
+});

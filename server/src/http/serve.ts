@@ -1,0 +1,65 @@
+import { MillraceError, problemsOf } from '@millrace/engine';
+import type { Request, RequestHandler, Response } from 'express';
+import type { z } from 'zod';
+import { type Admission, admit } from './access.ts';
+import { readJson } from './body.ts';
+import { headerText } from './headers.ts';
+import type { Route, Services } from './route.ts';
+
+const DEFAULT_MAX_BYTES = 1024 * 1024;
+const MAX_PROBLEMS = 100;
+
+export type Params = Partial<Record<'tenant' | 'network' | 'node' | 'from' | 'to', string>>;
+
+function parse(schema: z.ZodType, input: unknown, part: string, route: Route): unknown {
+  const result = schema.safeParse(input, { reportInput: true });
+  if (result.success) return result.data;
+  const errors = problemsOf(result.error.issues.slice(0, MAX_PROBLEMS)).slice(0, MAX_PROBLEMS);
+  const [first] = errors;
+  const place = first?.path ? ` at ${first.path}` : '';
+  throw new MillraceError('INVALID_REQUEST', `The request's ${part} is not valid${place}: ${first?.detail}`, {
+    fix: first?.fix ?? `See ${route.id} in /openapi.json.`,
+    errors,
+  });
+}
+
+async function inputOf(route: Route, request: Request): Promise<object> {
+  const { query, headers, body, maxBytes = DEFAULT_MAX_BYTES } = route;
+  const sent = (names: string[]): object => Object.fromEntries(names.map((name) => [name, headerText(request, name)]));
+  return {
+    query: query && parse(query, request.query, 'query', route),
+    headers: headers && parse(headers, sent(Object.keys(headers.shape)), 'header', route),
+    body: body && parse(body, await readJson(request, maxBytes), 'body', route),
+  };
+}
+
+/** The engine's handles on what the path names. */
+function scopeOf({ engine }: Services, { owner }: Admission, params: Params): object {
+  const tenant = owner && engine.tenant(owner);
+  const network = params.network ? tenant?.network(params.network) : undefined;
+  const node = params.node && network?.node(params.node);
+  const edge = params.from && params.to && network?.edge(params.from, params.to);
+  return { tenant, network, node, edge };
+}
+
+function sendJson(response: Response, answer: unknown): void {
+  const bytes = Buffer.from(JSON.stringify(answer));
+  response.setHeader('Content-Type', 'application/json; charset=utf-8');
+  response.setHeader('Content-Length', bytes.length);
+  response.end(bytes);
+}
+
+/** Runs a route as declared. The key is checked before any of the body is read. */
+export const serve =
+  (route: Route, services: Services): RequestHandler =>
+  async (request, response) => {
+    const params = request.params as Params;
+    const admission = await admit(route, request, services.tenants);
+    const input = await inputOf(route, request);
+    const scope = scopeOf(services, admission, params);
+    response.status(route.statuses?.[0] ?? 200);
+    const answer = await route.handle({ services, request, response, params, ...admission, ...input, ...scope });
+    if (response.headersSent) return;
+    if (response.statusCode === 204) response.end();
+    else sendJson(response, route.answer ? answer : {});
+  };

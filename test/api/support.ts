@@ -1,0 +1,36 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { expect } from 'vitest';
+
+export const INLINE_BYTES = 262_144;
+
+export function expectProblem(reply, status: number, code?: string) {
+  expect(reply.body).toMatchObject({
+    status,
+    code: code ?? expect.stringMatching(/^[A-Z][A-Z_]+$/),
+    detail: expect.stringMatching(/\w/),
+    fix: expect.stringMatching(/\w/),
+  });
+  expect(reply.status).toBe(status);
+  expect(reply.headers.get('content-type')).toBe('application/problem+json');
+}
+
+export const bodies = (messages) => messages.map(({ body }) => body);
+
+/** A POST whose body the test writes, or leaves unfinished, by hand. */
+export function openPost(api, path: string, headers = {}) {
+  const upload = request(api.url + path, {
+    method: 'POST',
+    agent: false,
+    headers: { authorization: `Bearer ${api.key}`, ...headers },
+  });
+  upload.flushHeaders();
+  const reply = async () => {
+    const [response] = await once(upload, 'response');
+    const body = JSON.parse(await text(response));
+    return { status: response.statusCode, headers: new Headers(response.headers), body };
+  };
+  const leave = () => upload.on('error', () => undefined).destroy();
+  return { upload, reply, leave };
+}
