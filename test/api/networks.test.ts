@@ -94,6 +94,10 @@ it('pages a list', async ({ deploy, tenant }) => {
   for (const name of ['a', 'b', 'c']) await deploy(alone, name);
   const first = await ok(tenant.get('/networks?limit=2&cursor='));
   const second = await ok(tenant.get(`/networks?limit=2&cursor=${encodeURIComponent(first.next)}`));
-  expect([first, second]).toMatchObject([{ items: [{ name: 'a' }, { name: 'b' }] }, { items: [{ name: 'c' }], next: null }]);
-  for (const limit of ['0', '1001', 'ten', '1&limit=2']) expectProblem(await tenant.get(`/networks?limit=${limit}`), 422);
+  expect([first, second]).toMatchObject([
+    { items: [{ name: 'a' }, { name: 'b' }] },
+    { items: [{ name: 'c' }], next: null },
+  ]);
+  for (const limit of ['0', '1001', 'ten', '1&limit=2'])
+    expectProblem(await tenant.get(`/networks?limit=${limit}`), 422);
 });

@@ -64,7 +64,9 @@ it('sends with an ack, and sends nothing when the ack is repeated', async ({ dep
   expect(bodies((await network.lease()).messages)).toEqual(['x', 'y']);
 });
 
-it('redelivers after an expired lease without using an attempt, and then refuses the old receipt', async ({ deploy }) => {
+it('redelivers after an expired lease without using an attempt, and then refuses the old receipt', async ({
+  deploy,
+}) => {
   const network = await deploy(chain());
   await network.send('a');
   const first = await network.lease({ leaseMs: 100 });
@@ -104,7 +106,13 @@ it('uses up one attempt for a nack, and dead-letters the message after the last'
   await ok(network.post(NACK, { receipt: again.receipt, error: 'no such customer' }));
   expect((await network.lease()).messages).toMatchObject([{ body: 'c', attempt: 1 }]);
   expect(await network.deadLetters()).toMatchObject([
-    { from: 'intake', to: 'out', attempts: 2, error: expect.stringContaining('no such customer'), message: { body: 'b' } },
+    {
+      from: 'intake',
+      to: 'out',
+      attempts: 2,
+      error: expect.stringContaining('no such customer'),
+      message: { body: 'b' },
+    },
   ]);
 });
 

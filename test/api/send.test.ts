@@ -109,7 +109,8 @@ describe('a batch', () => {
 
   it('is sent once for one Idempotency-Key, and each message once for its own key', async ({ deploy }) => {
     const network = await deploy(chain());
-    const send = () => ok(network.post(BATCHES, { messages: [{ body: 'a' }, { body: 'b' }] }, { 'idempotency-key': 'k' }));
+    const send = () =>
+      ok(network.post(BATCHES, { messages: [{ body: 'a' }, { body: 'b' }] }, { 'idempotency-key': 'k' }));
     const both = await Promise.all([send(), send()]);
     expect(both.map(({ duplicates }) => duplicates).sort()).toEqual([0, 2]);
     expect(both[0].trackingIds).toEqual(both[1].trackingIds);

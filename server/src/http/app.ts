@@ -11,6 +11,7 @@ import { networkRoutes } from './routes/networks.ts';
 import { operationRoutes } from './routes/operations.ts';
 import { systemRoutes } from './routes/system.ts';
 import { tenantRoutes } from './routes/tenants.ts';
+import { versionRoutes } from './routes/versions.ts';
 import { serve } from './serve.ts';
 
 /** Express tries them in order, so the busiest come first. */
@@ -18,6 +19,7 @@ const API: readonly Route[] = [
   ...externalRoutes,
   ...bulkRoutes,
   ...networkRoutes,
+  ...versionRoutes,
   ...operationRoutes,
   ...deadLetterRoutes,
   ...tenantRoutes,

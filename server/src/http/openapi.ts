@@ -2,20 +2,18 @@ import { z } from 'zod';
 import { type Content, type Route, route } from './route.ts';
 import { done, problemDetails } from './schemas/responses.ts';
 
-type Direction = 'input' | 'output';
-
-export function jsonSchemaOf(schema: z.ZodType, io: Direction): z.core.JSONSchema.BaseSchema {
-  const { $schema: _dialect, ...jsonSchema } = z.toJSONSchema(schema, { io, unrepresentable: 'any' });
+/** An answer too is described as an input, which leaves its objects open to the fields of later versions. */
+export function jsonSchemaOf(schema: z.ZodType): z.core.JSONSchema.BaseSchema {
+  const { $schema: _dialect, ...jsonSchema } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
   return jsonSchema;
 }
 
-// An answer is described as an input would be, which leaves its objects open to the fields of later versions.
 const contentOf = (content: Content): object =>
-  Object.fromEntries(Object.entries(content).map(([type, schema]) => [type, { schema: jsonSchemaOf(schema, 'input') }]));
+  Object.fromEntries(Object.entries(content).map(([type, schema]) => [type, { schema: jsonSchemaOf(schema) }]));
 
 function parametersOf(place: 'query' | 'header', fields: z.ZodType | undefined): object[] {
   if (!fields) return [];
-  const { properties = {}, required = [] } = jsonSchemaOf(fields, 'input');
+  const { properties = {}, required = [] } = jsonSchemaOf(fields);
   return Object.entries(properties).map(([name, schema]) => ({
     name,
     in: place,

@@ -36,8 +36,7 @@ function expected(error: unknown): MillraceError | undefined {
       fix: 'Percent-encode each part of the path. A literal % is %25.',
     });
   }
-  const known = error instanceof MillraceError ? error : asUnavailable(error);
-  return known instanceof MillraceError ? known : undefined;
+  return error instanceof MillraceError ? error : asUnavailable(error);
 }
 
 const internalError = (): HttpError =>

@@ -8,6 +8,8 @@ export const NETWORK = `${TENANT}/networks/:network` as const;
 export const NODE = `${NETWORK}/nodes/:node` as const;
 export const EDGE = `${NETWORK}/edges/:from/:to` as const;
 
+export type Params = Partial<Record<'tenant' | 'network' | 'node' | 'from' | 'to', string>>;
+
 export interface Services {
   readonly engine: { tenant(tenant: Tenant): TenantApi; ready(): Promise<boolean> };
   readonly tenants: Tenants;

@@ -1,30 +1,31 @@
 import { MillraceError, problemsOf } from '@millrace/engine';
 import type { Request, RequestHandler, Response } from 'express';
-import type { z } from 'zod';
+import { z } from 'zod';
 import { type Admission, admit } from './access.ts';
 import { readJson } from './body.ts';
 import { headerText } from './headers.ts';
-import type { Route, Services } from './route.ts';
+import type { Params, Route, Services } from './route.ts';
 
 const DEFAULT_MAX_BYTES = 1024 * 1024;
-const MAX_PROBLEMS = 100;
 
-export type Params = Partial<Record<'tenant' | 'network' | 'node' | 'from' | 'to', string>>;
+/** A field put in the query by mistake must not be passed over: without its `ids`, a request deletes everything. */
+const noQuery = z.strictObject({});
 
-function parse(schema: z.ZodType, input: unknown, part: string, route: Route): unknown {
-  const result = schema.safeParse(input, { reportInput: true });
+function parse(schema: z.ZodType, value: unknown, part: string, route: Route): unknown {
+  const result = schema.safeParse(value);
   if (result.success) return result.data;
-  const errors = problemsOf(result.error.issues.slice(0, MAX_PROBLEMS)).slice(0, MAX_PROBLEMS);
+  const errors = problemsOf(result.error, { schema, value });
   const [first] = errors;
   const place = first?.path ? ` at ${first.path}` : '';
   throw new MillraceError('INVALID_REQUEST', `The request's ${part} is not valid${place}: ${first?.detail}`, {
-    fix: first?.fix ?? `See ${route.id} in /openapi.json.`,
+    fix:
+      schema === noQuery ? 'Send the fields as JSON in the body.' : (first?.fix ?? `See ${route.id} in /openapi.json.`),
     errors,
   });
 }
 
 async function inputOf(route: Route, request: Request): Promise<object> {
-  const { query, headers, body, maxBytes = DEFAULT_MAX_BYTES } = route;
+  const { headers, body, query = body && noQuery, maxBytes = DEFAULT_MAX_BYTES } = route;
   const sent = (names: string[]): object => Object.fromEntries(names.map((name) => [name, headerText(request, name)]));
   return {
     query: query && parse(query, request.query, 'query', route),
@@ -53,7 +54,7 @@ function sendJson(response: Response, answer: unknown): void {
 export const serve =
   (route: Route, services: Services): RequestHandler =>
   async (request, response) => {
-    const params = request.params as Params;
+    const params: Params = request.params;
     const admission = await admit(route, request, services.tenants);
     const input = await inputOf(route, request);
     const scope = scopeOf(services, admission, params);

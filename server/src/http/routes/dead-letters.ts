@@ -45,7 +45,14 @@ export const deadLetterRoutes: readonly Route[] = [
     ({ network, body }) => network.deadLetters.remove(body.ids),
   ),
   route(
-    { id: 'getDeadLetter', method: 'get', path: ONE, summary: 'Read a dead letter.', needs: 'read', answer: deadLetter },
+    {
+      id: 'getDeadLetter',
+      method: 'get',
+      path: ONE,
+      summary: 'Read a dead letter.',
+      needs: 'read',
+      answer: deadLetter,
+    },
     ({ network, params }) => network.deadLetters.get(params.id),
   ),
   route(

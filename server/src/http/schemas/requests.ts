@@ -1,4 +1,5 @@
 import { type Attributes, LIMITS, MillraceError } from '@millrace/engine';
+import { type Grant, ROLES } from '@millrace/tenants';
 import { z } from 'zod';
 
 const SECOND = 1000;
@@ -13,8 +14,14 @@ const key = text.min(1).max(LIMITS.keyLength);
 const group = text.max(LIMITS.keyLength);
 const token = z.string().min(1).max(4096);
 const count = z.int().min(0).max(LIMITS.receiveMessages);
-const waitMs = z.int().min(0).max(60 * SECOND);
-const leaseMs = z.int().min(100).max(12 * HOUR);
+const waitMs = z
+  .int()
+  .min(0)
+  .max(60 * SECOND);
+const leaseMs = z
+  .int()
+  .min(100)
+  .max(12 * HOUR);
 
 const isAttribute = (value: unknown): boolean =>
   value === null ||
@@ -85,13 +92,26 @@ export const nackRequest = z.strictObject({
   count: count.optional().describe('How many succeeded before the one that failed. Default: 0.'),
   error: z.string().transform((error) => error.slice(0, 4096).toWellFormed()),
   outage: z.boolean().optional().describe("The consumer's own target is down: use up no attempt."),
-  retryAfterMs: z.int().min(0).max(24 * HOUR).optional(),
+  retryAfterMs: z
+    .int()
+    .min(0)
+    .max(24 * HOUR)
+    .optional(),
 });
 
 export const extendRequest = z.strictObject({ receipt: token, leaseMs });
 export const rollbackRequest = z.strictObject({ version: z.int().min(1) });
 export const deadLetterChange = z.strictObject({ body: text });
 export const deadLetterChoice = z.strictObject({ ids: batchOf(token).optional().describe('Default: all of them.') });
+
+export const tenantRequest = z.strictObject({ name: z.string() });
+
+export const keyRequest = z
+  .strictObject({ role: z.enum(ROLES).optional(), network: z.string().optional(), node: z.string().optional() })
+  .refine((grant) => ['role', 'network,node'].includes(Object.keys(grant).sort().join()), {
+    error: 'A key has either a role, or a network and a node.',
+    params: { fix: 'Send {"role": "user"}, or {"network": "orders", "node": "intake"}.' },
+  }) as z.ZodType<Grant>;
 
 /** A number in a query string. */
 const digits = (schema: z.ZodType<number>): z.ZodType<number> =>
@@ -107,7 +127,7 @@ export const pageQuery = z.object({ limit: digits(z.int().min(1).max(1000)).opti
 export const tailQuery = z.object({ cursor, waitMs: digits(waitMs).optional() });
 
 export const diffQuery = z.object({
-  from: digits(z.int().min(1)),
+  from: digits(z.int().min(1)).optional().describe('Default: the version before `to`.'),
   to: digits(z.int().min(1)).optional().describe('Default: the current version.'),
 });
 

@@ -1,5 +1,6 @@
 /** What routes answer. These describe and type the answers; none is run on one. */
 import type * as wire from '@millrace/engine/wire';
+import { ROLES } from '@millrace/tenants';
 import { z } from 'zod';
 import { attributes } from './requests.ts';
 
@@ -25,6 +26,28 @@ export const problemDetails: z.ZodType<wire.ProblemDetails> = z.object({
   detail: z.string(),
   fix: z.string(),
   errors: z.array(problem).optional(),
+});
+
+const grant = z.object({ role: z.enum(ROLES), network: z.string(), node: z.string() }).partial();
+
+export const identity = grant.extend({
+  operator: z.boolean().describe("Whether it is the server's admin key, which has none of the other fields."),
+  tenant: z.string().optional(),
+  id: z.string().optional(),
+});
+
+export const keySummary = grant.extend({ id: z.string(), createdAt: time });
+export const tenantSummary = z.object({ name: z.string(), createdAt: time });
+
+export const nodeTypeSummary = z.object({
+  type: z.string(),
+  title: z.string(),
+  summary: z.string(),
+  sends: z.string().optional(),
+  schema: z.looseObject({}).describe("The JSON Schema of the type's own fields."),
+  examples: z
+    .array(z.object({ config: z.looseObject({}), input: z.string(), output: z.array(z.string()).readonly() }))
+    .readonly(),
 });
 
 export const networkFile: z.ZodType<wire.NetworkFile> = z.object({

@@ -1,0 +1,85 @@
+import { MillraceError } from '@millrace/engine';
+import { type Grant, mayGrant, type Principal } from '@millrace/tenants';
+import { z } from 'zod';
+import { type Route, route, TENANT } from '../route.ts';
+import { keyRequest, pageQuery, tenantRequest } from '../schemas/requests.ts';
+import { identity, keySummary, pageOf, tenantSummary } from '../schemas/responses.ts';
+
+const TENANTS = { path: '/v1/tenants', needs: 'operator' } as const;
+const KEYS = { path: `${TENANT}/keys`, needs: 'administer' } as const;
+
+const secret = z.string().describe('Shown only this once.');
+
+function checkGrant(principal: Principal, grant: Grant): void {
+  if (mayGrant(principal, grant)) return;
+  throw new MillraceError('FORBIDDEN', 'A key may not make or revoke one with a higher role than its own.', {
+    kind: 'forbidden',
+    fix: 'Use a key with the owner role.',
+  });
+}
+
+export const tenantRoutes: readonly Route[] = [
+  route(
+    { id: 'getMe', method: 'get', path: '/v1/me', summary: 'Whose key this is.', needs: 'key', answer: identity },
+    ({ principal }) =>
+      principal.kind === 'operator'
+        ? { operator: true }
+        : { operator: false, tenant: principal.tenant.name, id: principal.id, ...principal.grant },
+  ),
+  route(
+    {
+      ...TENANTS,
+      id: 'listTenants',
+      method: 'get',
+      summary: 'List the tenants, by name.',
+      query: pageQuery,
+      answer: pageOf(tenantSummary),
+    },
+    ({ services, query }) => services.tenants.list(query),
+  ),
+  route(
+    {
+      ...TENANTS,
+      id: 'createTenant',
+      method: 'post',
+      summary: 'Make a tenant and its first key, which has the owner role.',
+      body: tenantRequest,
+      statuses: [201],
+      answer: z.object({ name: z.string(), key: secret }),
+    },
+    async ({ services, body: { name } }) => ({ name, key: (await services.tenants.create(name)).key }),
+  ),
+  route(
+    {
+      ...KEYS,
+      id: 'listKeys',
+      method: 'get',
+      summary: "List a tenant's keys, without their secrets.",
+      query: pageQuery,
+      answer: pageOf(keySummary),
+    },
+    ({ services, owner, query }) => services.tenants.listKeys(owner, query),
+  ),
+  route(
+    {
+      ...KEYS,
+      id: 'createKey',
+      method: 'post',
+      summary: 'Make a key with a role, or one for a single External node.',
+      body: keyRequest,
+      statuses: [201],
+      answer: z.object({ id: z.string(), key: secret }),
+    },
+    ({ services, principal, owner, body }) => {
+      checkGrant(principal, body);
+      return services.tenants.createKey(owner, body);
+    },
+  ),
+  route(
+    { ...KEYS, id: 'revokeKey', method: 'delete', path: `${KEYS.path}/:id`, summary: 'Revoke a key.', statuses: [204] },
+    async ({ services: { tenants }, principal, owner, params }) => {
+      checkGrant(principal, await tenants.getKey(owner, params.id));
+      await tenants.revokeKey(owner, params.id);
+    },
+  ),
+];

@@ -1,0 +1,78 @@
+import { diffNetworks, invalidNetwork, MillraceError, quoted, validateNetwork } from '@millrace/engine';
+import { z } from 'zod';
+import { etagOf, requiredVersion } from '../headers.ts';
+import { NETWORK_CONTENT, sendNetwork } from '../network-file.ts';
+import { NETWORK, type Route, route } from '../route.ts';
+import { conditionHeaders, diffQuery, discardQuery, pageQuery, rollbackRequest } from '../schemas/requests.ts';
+import { change, deployed, pageOf, versionSummary } from '../schemas/responses.ts';
+
+const look = { method: 'get', needs: 'read' } as const;
+
+function versionIn(text: string): number {
+  if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
+  throw new MillraceError('VERSION_NOT_FOUND', `There is no version ${quoted(text)}.`, {
+    kind: 'not-found',
+    fix: 'Versions are whole numbers, from 1.',
+  });
+}
+
+export const versionRoutes: readonly Route[] = [
+  route(
+    {
+      ...look,
+      id: 'listVersions',
+      path: `${NETWORK}/versions`,
+      summary: "List a network's versions, newest first.",
+      query: pageQuery,
+      answer: pageOf(versionSummary),
+    },
+    ({ network, query }) => network.versions(query),
+  ),
+  route(
+    {
+      ...look,
+      id: 'getVersion',
+      path: `${NETWORK}/versions/:version`,
+      summary: 'Read one version of a network.',
+      rawAnswer: NETWORK_CONTENT,
+    },
+    async ({ network, params, response }) => sendNetwork(response, await network.read(versionIn(params.version))),
+  ),
+  route(
+    {
+      ...look,
+      id: 'diffVersions',
+      path: `${NETWORK}/diff`,
+      summary: 'List what differs between two versions.',
+      query: diffQuery,
+      answer: z.object({ changes: z.array(change) }),
+    },
+    async ({ network, query }) => {
+      const after = await network.read(query.to);
+      const from = query.from ?? after.version - 1;
+      return { changes: diffNetworks(from === 0 ? { nodes: {} } : (await network.read(from)).file, after.file) };
+    },
+  ),
+  route(
+    {
+      id: 'rollBack',
+      method: 'post',
+      path: `${NETWORK}/rollback`,
+      summary: 'Deploy an earlier version again, as a new one.',
+      needs: 'operate',
+      query: discardQuery,
+      headers: conditionHeaders,
+      body: rollbackRequest,
+      answer: deployed,
+    },
+    async ({ services, network, body, query, request, response }) => {
+      const { file } = await network.read(body.version);
+      // It was valid when it was deployed, but perhaps under another release.
+      const problems = await validateNetwork(file, services);
+      if (problems.length > 0) throw invalidNetwork(problems);
+      const { version } = await network.deploy(file, { ...query, ifVersion: requiredVersion(request) ?? 'any' });
+      response.setHeader('ETag', etagOf(version));
+      return { version };
+    },
+  ),
+];
