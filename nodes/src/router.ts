@@ -1,0 +1,71 @@
+import {
+  type Batch,
+  type BatchResult,
+  defineNode,
+  isSpilled,
+  LIMITS,
+  type Message,
+  type Output,
+  routeTable,
+  type SandboxedFunction,
+} from '@millrace/engine/model';
+import { bitmapReader, type Condition } from './router-conditions.ts';
+import { routerFields, routerProblems } from './router-fields.ts';
+
+/** Stands in the place of a function, for a router that has `bits`. */
+function fromConditions(conditions: readonly Condition[]): Pick<SandboxedFunction, 'bitmaps' | 'close'> {
+  const bitmapOf = bitmapReader(conditions);
+  return {
+    async bitmaps(batch: Batch): Promise<BatchResult<bigint>> {
+      const stopAt = performance.now() + LIMITS.sliceMs;
+      const results: bigint[] = [];
+      try {
+        for (const { body } of batch.messages) {
+          results.push(bitmapOf(isSpilled(body) ? await batch.toolsFor(results.length).read(body) : body));
+          if (performance.now() >= stopAt) break;
+        }
+        return { results };
+      } catch (error) {
+        return { results, error: error as Error };
+      }
+    },
+    close(): void {},
+  };
+}
+
+export const router = defineNode({
+  type: 'router',
+  title: 'Bitmap Router',
+  summary: 'Works out a bitmap for each message, and sends the message along every route whose bits are all set.',
+  config: routerFields,
+  examples: [
+    {
+      config: { bits: [{ path: 'total', gte: 200 }], routes: { '0x1': ['review'] } },
+      input: '{"total":250.00}',
+      output: ['{"total":250.00}'],
+    },
+    {
+      config: { code: 'export default (message) => (message.json().rush ? 0b1 : 0)', routes: { '0b1': ['courier'] } },
+      input: '{"rush":false}',
+      output: [],
+    },
+  ],
+  check: routerProblems,
+  start({ code = '', timeout, bits, routes, otherwise }, { sandbox, tenant, network, node, userConfig }) {
+    const targetsOf = routeTable(routes, otherwise);
+    const source = bits
+      ? fromConditions(bits)
+      : sandbox.load({ tenant, network, node, userConfig, code, timeoutMs: timeout });
+    return {
+      async process(batch: Batch): Promise<BatchResult<Output[]>> {
+        const outcome = await source.bitmaps(batch);
+        const results = outcome.results.map((bitmap, index) => {
+          const to = targetsOf(bitmap);
+          return to.length === 0 ? [] : [{ ...(batch.messages[index] as Message), to }];
+        });
+        return { ...outcome, results };
+      },
+      close: () => source.close(),
+    };
+  },
+});
