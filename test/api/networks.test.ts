@@ -42,8 +42,14 @@ it('reports every fault of a network, from a deploy or a check, and changes noth
   ]);
   expect(await ok(tenant.post('/validate', faulty))).toEqual({ errors: refused.body.errors });
   expect(await ok(tenant.post('/validate', chain()))).toEqual({ errors: [] });
-  for (const file of ['', 'nodes: [', '{"nodes":', '['.repeat(100_000), chain(processor('export default ('))]) {
-    expectProblem(await network.put('', file), 422);
+  for (const [file, status] of [
+    ['', 422],
+    [chain(processor('export default (')), 422],
+    ['nodes: [', 400],
+    ['{"nodes":', 400],
+    ['['.repeat(100_000), 413],
+  ]) {
+    expectProblem(await network.put('', file), status);
     expect((await ok(tenant.post('/validate', file))).errors).not.toEqual([]);
   }
   const misnamed = await network.put('', { ...chain(), name: 'other' });
@@ -84,7 +90,8 @@ it('lists, reads, compares and rolls back versions', async ({ deploy }) => {
   for (const path of ['/versions/9', '/versions/0', '/versions/latest', '/diff?from=9']) {
     expectProblem(await network.get(path), 404);
   }
-  expectProblem(await network.get('/diff'), 422);
+  expect(await ok(network.get('/diff'))).toEqual(await ok(network.get('/diff?from=2&to=3')));
+  expectProblem(await network.get('/diff?from=first'), 422);
   expectProblem(await network.post('/rollback', { version: 9 }), 404);
   await network.send('v');
   expect(await network.receive(1)).toEqual(['v1']);

@@ -18,10 +18,11 @@ it.for([
   await network.send('a');
   await ok(network.post(`${path}/pause`));
   await ok(network.post(`${path}/pause`));
+  await network.send('b');
   expect(partOf(await network.status()).state).toBe('paused');
   expect((await network.lease({ waitMs: 100 })).messages).toEqual([]);
   await ok(network.post(`${path}/resume`));
-  expect(await network.receive(1)).toEqual(['a']);
+  expect(await network.receive(2)).toEqual(['a', 'b']);
 });
 
 it('peeks at, skips and purges a backlog', async ({ deploy }) => {
@@ -70,6 +71,7 @@ it('reads, edits, replays and deletes dead letters', async ({ deploy }) => {
   expect(first).toMatchObject({ error: expect.stringContaining('cannot take bad 1'), message: { body: 'bad 1' } });
   expectProblem(await network.patch(path(first), { body: 1 }), 422);
   expectProblem(await network.post('/dead-letters/delete', { id: first.id }), 422);
+  expectProblem(await network.post(`/dead-letters/delete?ids=${first.id}`), 422);
   expect(await ok(network.post('/dead-letters/delete', { ids: [] }))).toEqual({ deleted: 0 });
   expect(await ok(network.get(path(first)))).toEqual(first);
 

@@ -62,6 +62,12 @@ describe('one message', () => {
     expect(await network.edge()).toMatchObject({ depth: 0 });
   });
 
+  it('is refused by a node with no edge to carry it', async ({ deploy }) => {
+    const network = await deploy(chain());
+    expectProblem(await network.post('/nodes/out/messages', 'a'), 409);
+    expectProblem(await network.post('/nodes/out/batches', { messages: [{ body: 'a' }] }), 409);
+  });
+
   it('is refused before its first byte when it declares more than 5 GiB', async ({ deploy }) => {
     const { reply, leave } = openPost(await deploy(chain()), MESSAGES, { 'content-length': 5 * 2 ** 30 + 1 });
     expectProblem(await reply(), 413);

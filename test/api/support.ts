@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect } from 'vitest';
+import { apiAt, ok } from '../support/fixtures.ts';
 
 export const INLINE_BYTES = 262_144;
 
@@ -33,4 +34,17 @@ export function openPost(api, path: string, headers = {}) {
   };
   const leave = () => upload.on('error', () => undefined).destroy();
   return { upload, reply, leave };
+}
+
+/** Every route that the server describes, with its path's parameters filled in from `names`. */
+export async function routesOf(server, names = {}) {
+  const { paths } = await ok(apiAt(server.url).get('/openapi.json'));
+  return Object.entries(paths).flatMap(([template, operations]) =>
+    Object.entries(operations).map(([method, operation]) => ({
+      ...operation,
+      method: method.toUpperCase(),
+      template,
+      path: template.replace(/{(\w+)}/g, (_, name) => names[name] ?? '1'),
+    })),
+  );
 }

@@ -1,0 +1,84 @@
+import { readFile } from 'node:fs/promises';
+import { expect, onTestFinished, test } from 'vitest';
+import { z } from 'zod';
+import { apiAt, chain, createTenant, it, ok } from '../support/fixtures.ts';
+import { startRedis } from '../support/redis.ts';
+import { spawnServer } from '../support/server.ts';
+import { expectProblem, routesOf } from './support.ts';
+
+const PREFIXES = [
+  ['X', 'N/nodes/{node}'],
+  ['E', 'N/edges/{from}/{to}'],
+  ['N', 'T/networks/{network}'],
+  ['T', '/v1/tenants/{tenant}'],
+];
+
+it('describes in /openapi.json exactly the routes of the manual', async ({ server }) => {
+  const manual = await readFile(new URL('../../docs/http-api.md', import.meta.url), 'utf8');
+  const listed = [...manual.matchAll(/^\| `(GET|POST|PUT|PATCH|DELETE) ([^`?]+)/gm)].map(
+    ([, method, path]) => `${method} ${PREFIXES.reduce((text, [short, long]) => text.replace(short, long), path)}`,
+  );
+  const routes = await routesOf(server);
+  expect(routes.map(({ method, template }) => `${method} ${template}`).sort()).toEqual(listed.sort());
+  expect(new Set(routes.map(({ operationId }) => operationId)).size).toBe(routes.length);
+});
+
+it('describes requests and answers as they are', async ({ server, tenant, deploy }) => {
+  const network = await deploy(chain());
+  await network.send('a', { body: 'b', group: 'g', attributes: { n: 1 } });
+  await ok(network.post('/edges/intake/out/skip'));
+  const [{ id }] = await network.deadLetters();
+  const names = { tenant: tenant.name, network: 'main', node: 'out', from: 'intake', to: 'out', id };
+  const routes = await routesOf(server, names);
+  const schemaOf = ({ content }) => z.fromJSONSchema(content['application/json'].schema);
+  for (const { method, path, operationId, responses } of routes) {
+    if (method !== 'GET' || operationId === 'getBulk') continue;
+    const answer = await ok(apiAt(server.url, server.adminKey).get(path));
+    expect(schemaOf(responses[200]).safeParse(answer).error, operationId).toBeUndefined();
+  }
+  const batch = schemaOf(routes.find(({ operationId }) => operationId === 'sendBatch').requestBody);
+  const fits = (message) => batch.safeParse({ messages: [message] }).success;
+  expect([{ body: 'a', attributes: { n: 1 } }, { body: 1 }, {}].map(fits)).toEqual([true, false, false]);
+});
+
+it('lists the node types with the schemas of their fields', async ({ server, tenant }) => {
+  const { items } = await ok(apiAt(server.url, tenant.key).get('/v1/node-types'));
+  const schemas = Object.fromEntries(items.map(({ type, schema }) => [type, schema]));
+  expect(schemas).toMatchObject({
+    processor: { properties: { code: { type: 'string' } } },
+    router: { properties: { routes: { type: 'object' } } },
+    timer: { properties: { cron: { type: 'string' } } },
+    external: { type: 'object' },
+  });
+});
+
+it('answers a wrong path or method with a problem', async ({ server, tenant }) => {
+  expectProblem(await apiAt(server.url).get('/v2/nothing'), 404, 'ROUTE_NOT_FOUND');
+  expectProblem(await tenant.get('/networks/%zz'), 400, 'MALFORMED_URL');
+  const reply = await tenant.get('/networks/main/nodes/out/receive');
+  expectProblem(reply, 405);
+  expect(reply.headers.get('allow')).toBe('POST');
+});
+
+test('answers 503 while Redis is down, and takes the resend once it is back', async () => {
+  const redis = await startRedis();
+  onTestFinished(() => redis.stop());
+  const server = await spawnServer({ redis: redis.url });
+  onTestFinished(() => server.stop());
+  const root = apiAt(server.url, server.adminKey);
+  const network = await (await createTenant(server)).deploy(chain());
+  const send = () => network.post('/nodes/intake/messages', 'a', { 'idempotency-key': 'k' });
+
+  await redis.kill();
+  const refusals = [send(), network.post('/nodes/out/receive'), network.get('/status'), root.get('/v1/tenants')];
+  for (const reply of await Promise.all([...refusals, root.get('/readyz')])) {
+    expectProblem(reply, 503);
+    expect(reply.headers.get('retry-after')).toMatch(/^[1-9]\d*$/);
+  }
+  await ok(root.get('/healthz'));
+
+  await redis.restart();
+  await expect.poll(async () => (await root.get('/readyz')).status).toBe(200);
+  await ok(send());
+  expect((await network.lease()).messages).toMatchObject([{ body: 'a' }]);
+});
