@@ -1,15 +1,14 @@
 import {
   defineNode,
-  didYouMean,
   duration,
   MillraceError,
   type NodeProblem,
   type Output,
-  quoted,
   type Schedule,
 } from '@millrace/engine/model';
 import { z } from 'zod';
 import { cronTicks } from './timer-cron.ts';
+import { checkZone } from './timer-zone.ts';
 
 const SHORTEST_PERIOD_MS = 10;
 const LONGEST_CRON = 512;
@@ -20,18 +19,6 @@ const checkCron = (text: string, context: z.RefinementCtx): void => {
   } catch (error) {
     if (!(error instanceof MillraceError)) throw error;
     context.addIssue({ code: 'custom', message: error.message, params: { fix: error.fix } });
-  }
-};
-
-const checkZone = (timeZone: string, context: z.RefinementCtx): void => {
-  try {
-    new Intl.DateTimeFormat('en', { timeZone });
-  } catch {
-    const zones = Intl.supportedValuesOf('timeZone');
-    const city = `/${timeZone.replaceAll(' ', '_').toLowerCase()}`;
-    const nearest = zones.find((zone) => zone.toLowerCase().endsWith(city)) ?? didYouMean(timeZone, zones);
-    const fix = nearest ? `Did you mean ${quoted(nearest)}?` : 'Use an IANA name, such as Europe/Berlin or UTC.';
-    context.addIssue({ code: 'custom', message: `There is no time zone called ${quoted(timeZone)}.`, params: { fix } });
   }
 };
 

@@ -15,11 +15,12 @@ export const parseDuration = (text: string): number | undefined => {
   return Number.isInteger(ms) && ms <= LONGEST_DAYS * DAY_MS ? ms : undefined;
 };
 
-const DURATION_FIX = `Write a number and a unit (ms, s, m, h or d), such as 250ms or 15m, up to ${LONGEST_DAYS}d.`;
+export const NEEDS_UNIT = 'A duration needs a unit.';
+export const DURATION_FIX = `Write a number and a unit (ms, s, m, h or d), such as 250ms or 15m, up to ${LONGEST_DAYS}d.`;
 
 /** A string with a unit in, milliseconds out. Give it a default with `.prefault('5s')`. */
 export const duration = z
-  .string({ error: (issue) => (issue.input === undefined ? undefined : 'A duration needs a unit, as in 30s.') })
+  .string({ error: (issue) => (issue.input === undefined ? undefined : NEEDS_UNIT) })
   .meta({ format: 'duration' })
   .transform((text: string, context: z.RefinementCtx): number => {
     const ms = parseDuration(text);

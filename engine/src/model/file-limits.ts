@@ -15,7 +15,7 @@ export const FILE_LIMITS = {
   problems: 200,
 } as const;
 
-type Fault = Required<Pick<Problem, 'detail' | 'fix'>>;
+export type Fault = Required<Pick<Problem, 'detail' | 'fix'>>;
 
 const SPLIT_IT = 'Split it into smaller networks, and keep data in the table.';
 
@@ -25,6 +25,10 @@ export const TOO_LARGE: Fault = {
 };
 export const TOO_MANY_VALUES: Fault = {
   detail: `The network holds more than ${FILE_LIMITS.values} values.`,
+  fix: SPLIT_IT,
+};
+export const TOO_MANY_TOKENS: Fault = {
+  detail: `The file holds more than ${FILE_LIMITS.tokens} words, signs and line breaks.`,
   fix: SPLIT_IT,
 };
 export const TOO_DEEP: Fault = {

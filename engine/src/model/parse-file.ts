@@ -16,6 +16,8 @@ interface Place {
   /** The key, or the item of a list. */
   readonly label: unknown;
   readonly node: unknown;
+  /** Kept, because many faults may lie in one large map. */
+  children?: Place[];
 }
 
 const childrenOf = ({ path, node }: Place): Place[] => {
@@ -32,7 +34,8 @@ const leadsTo = ({ path }: Place, target: string): boolean =>
   target.startsWith(path) && ['', '.', '['].includes(target.charAt(path.length));
 
 const nearestPlace = (place: Place, target: string): Place => {
-  const child = childrenOf(place).find((each) => leadsTo(each, target));
+  place.children ??= childrenOf(place);
+  const child = place.children.find((each) => leadsTo(each, target));
   return child ? nearestPlace(child, target) : place;
 };
 
@@ -40,8 +43,9 @@ const nearestPlace = (place: Place, target: string): Place => {
 export const parseNetworkFile = (text: string): ParsedFile => {
   const document = parseYaml(text);
   const { contents, lineAt } = document;
+  const root: Place = { path: '', label: contents, node: contents };
   const locate = (problem: Problem): Problem => {
-    const { label, node } = nearestPlace({ path: '', label: contents, node: contents }, problem.path);
+    const { label, node } = nearestPlace(root, problem.path);
     if (problem.path === '' || !isNode(label) || !label.range) return problem;
     if (problem.codeLine && isScalar(node) && node.type === 'BLOCK_LITERAL' && node.range) {
       // A fault at the very end of the code is given on the line after its last.

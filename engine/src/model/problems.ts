@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DURATION_FIX, NEEDS_UNIT } from './duration.ts';
 import { FILE_LIMITS } from './file-limits.ts';
 import { type Path, pathText, valueAt } from './path.ts';
 import type { Problem } from './wire.ts';
@@ -87,8 +88,9 @@ const wanted = (issue: Issue): string | undefined => {
 
 const fixFor = (issue: Issue, value: unknown, hasOwnWords: boolean): string => {
   if (issue.code === 'custom' && typeof issue.params?.fix === 'string') return issue.params.fix;
-  if (issue.code === 'invalid_value')
-    return chooseFrom(String(shown(value)).replaceAll('"', ''), issue.values.map(String));
+  // Zod lets only a custom issue carry a fix.
+  if (issue.message === NEEDS_UNIT) return DURATION_FIX;
+  if (issue.code === 'invalid_value') return chooseFrom(shown(value).replaceAll('"', ''), issue.values.map(String));
   if (issue.code === 'invalid_type' && !hasOwnWords) {
     if (issue.expected === 'string' && ['number', 'boolean'].includes(typeof value)) return 'Put it in quotes.';
     if (issue.expected === 'number' && typeof value === 'string') return 'Write a number, with no quotes or commas.';

@@ -14,16 +14,20 @@ const distance = (left: string, right: string, most: number): number => {
   let previous = Array.from({ length: right.length + 1 }, (_: unknown, column: number) => column);
   for (let row = 1; row <= left.length; row++) {
     const current = [row];
-    for (let column = 1; column <= right.length; column++) {
+    let least = row;
+    // A cell further than `most` from the diagonal is past it already.
+    for (let column = Math.max(1, row - most); column <= Math.min(right.length, row + most); column++) {
       const swapped = left[row - 1] === right[column - 2] && left[row - 2] === right[column - 1];
-      current[column] = Math.min(
+      const edits = Math.min(
         (previous[column] ?? Infinity) + 1,
         (current[column - 1] ?? Infinity) + 1,
         (previous[column - 1] ?? Infinity) + (left[row - 1] === right[column - 1] ? 0 : 1),
         swapped ? (older[column - 2] ?? Infinity) + 1 : Infinity,
       );
+      current[column] = edits;
+      least = Math.min(least, edits);
     }
-    if (Math.min(...current) > most) return Infinity;
+    if (least > most) return Infinity;
     [older, previous] = [previous, current];
   }
   return previous[right.length] ?? Infinity;

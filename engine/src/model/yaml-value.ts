@@ -1,5 +1,5 @@
 import { type Alias, isAlias, isMap, isNode, isScalar, isSeq, type Node, type Scalar, visit, type YAMLMap } from 'yaml';
-import { FILE_LIMITS, TOO_DEEP, TOO_MANY_VALUES } from './file-limits.ts';
+import { type Fault, FILE_LIMITS, TOO_DEEP, TOO_MANY_VALUES } from './file-limits.ts';
 import { isRecord } from './path.ts';
 import { quoted } from './words.ts';
 import { malformed, QUOTE_A_STAR, tooLarge, type YamlDocument } from './yaml-document.ts';
@@ -17,24 +17,42 @@ const aliasTargets = (root: Node | null): Map<Alias, Node | undefined> => {
   return targets;
 };
 
-const losesDigits = ({ value, source = '' }: Scalar): boolean =>
-  Number.isInteger(value) &&
-  !Number.isSafeInteger(value) &&
-  /^(-?\d+|0x[\da-fA-F]+)$/.test(source) &&
-  String(value) !== source &&
-  BigInt(Number(value)) !== BigInt(source);
+/** Why a number would not be stored as it was written. */
+const numberFault = ({ value, source = '' }: Scalar): Fault | undefined => {
+  if (typeof value !== 'number') return undefined;
+  if (/^[-+]?0\d+$/.test(source)) {
+    const detail = `${quoted(source)} starts with a zero, so it could be text, octal or decimal.`;
+    return { detail, fix: 'Put it in quotes if it is text, or drop the zero.' };
+  }
+  const isWhole = /^([-+]?\d+|0x[\da-fA-F]+|0o[0-7]+)$/.test(source);
+  if (!isWhole || Number.isSafeInteger(value) || String(value) === source) return undefined;
+  return { detail: `The number ${quoted(source)} is too long to keep all its digits.`, fix: 'Put it in quotes.' };
+};
+
+/** YAML would take a comment in a JSON file for part of the key or the value beside it. */
+const commentFault = ({ type, source = '' }: Scalar): Fault | undefined =>
+  type === 'PLAIN' && /(^|^[\d.-]+|\s)\/[/*]/.test(source)
+    ? { detail: 'JSON has no comments.', fix: 'Remove the comment, or start it with "#" as in YAML.' }
+    : undefined;
 
 /** A document as plain data, with aliases and `<<` expanded within the limits. */
 export const plainValue = ({ contents, lineAt }: YamlDocument): unknown => {
   const targets = aliasTargets(contents);
   const lineOf = (node: unknown): number => lineAt((isNode(node) && node.range?.[0]) || 0);
+  const isJson = isMap(contents) && contents.flow;
   let values = 0;
+
+  const readScalar = (scalar: Scalar): unknown => {
+    const fault = numberFault(scalar) ?? (isJson ? commentFault(scalar) : undefined);
+    if (fault) throw malformed(fault, lineOf(scalar));
+    return scalar.value;
+  };
 
   const readMap = (map: YAMLMap, depth: number, alias?: Alias): Record<string, unknown> => {
     const keys = new Map<string, unknown>();
     const entries = new Map<string, unknown>();
     for (const { key, value } of map.items) {
-      const name = String(isScalar(key) ? (key.value ?? '') : '');
+      const name = String(isScalar(key) ? (readScalar(key) ?? '') : '');
       if (keys.has(name)) {
         const detail = `${quoted(name)} is written twice; the first is on line ${lineOf(keys.get(name))}.`;
         throw malformed({ detail, fix: 'Remove or rename one of the two.' }, lineOf(key));
@@ -69,10 +87,7 @@ export const plainValue = ({ contents, lineAt }: YamlDocument): unknown => {
     }
     if (isSeq(node)) return node.items.map((item) => read(item, depth + 1, alias));
     if (isMap(node)) return readMap(node, depth, alias);
-    if (!isScalar(node)) return null;
-    if (!losesDigits(node)) return node.value;
-    const detail = `The number ${quoted(node.source ?? '')} is too long to keep all its digits.`;
-    throw malformed({ detail, fix: 'Put it in quotes.' }, lineOf(node));
+    return isScalar(node) ? readScalar(node) : null;
   };
 
   return read(contents, 0);
