@@ -7,7 +7,7 @@ export interface Admission {
   /** Absent on a route that is open to all. */
   readonly principal?: Principal;
   /** The tenant that the path names. */
-  readonly owner?: Tenant;
+  readonly tenant?: Tenant;
 }
 
 const KEY_FOR: Readonly<Record<Need, string>> = {
@@ -48,10 +48,10 @@ async function tenantNamed(name: string, principal: Principal, tenants: Tenants)
 /** Refuses with 401, 404 or 403, in that order, unless the request's key may use the route at this path. */
 export async function admit({ needs }: Route, request: Request, tenants: Tenants): Promise<Admission> {
   if (needs === 'nothing') return {};
-  const { tenant, network, node }: Params = request.params;
+  const { tenant: name, network, node }: Params = request.params;
   const principal = await authenticate(request, tenants);
-  const owner = tenant === undefined ? undefined : await tenantNamed(tenant, principal, tenants);
-  if (needs === 'key' || may(principal, needs, { tenant: owner, network, node })) return { principal, owner };
+  const tenant = name === undefined ? undefined : await tenantNamed(name, principal, tenants);
+  if (needs === 'key' || may(principal, needs, { tenant, network, node })) return { principal, tenant };
   throw new MillraceError('FORBIDDEN', 'This key may not do that.', {
     kind: 'forbidden',
     fix: `Use ${KEY_FOR[needs]}.`,

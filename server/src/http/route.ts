@@ -60,7 +60,7 @@ type Call<Path, Body, Query, Headers> = {
   body: Body;
   query: Query;
   headers: Headers;
-} & Under<Path, typeof TENANT, { owner: Tenant; tenant: TenantApi }> &
+} & Under<Path, typeof TENANT, { tenant: Tenant }> &
   Under<Path, typeof NETWORK, { network: NetworkApi }> &
   Under<Path, typeof NODE, { node: NodeApi }> &
   Under<Path, typeof EDGE, { edge: EdgeApi }>;

@@ -35,12 +35,12 @@ async function inputOf(route: Route, request: Request): Promise<object> {
 }
 
 /** The engine's handles on what the path names. */
-function scopeOf({ engine }: Services, { owner }: Admission, params: Params): object {
-  const tenant = owner && engine.tenant(owner);
-  const network = params.network ? tenant?.network(params.network) : undefined;
-  const node = params.node && network?.node(params.node);
-  const edge = params.from && params.to && network?.edge(params.from, params.to);
-  return { tenant, network, node, edge };
+function scopeOf({ engine }: Services, { tenant }: Admission, params: Params): object {
+  if (!tenant || !params.network) return {};
+  const network = engine.tenant(tenant).network(params.network);
+  const node = params.node && network.node(params.node);
+  const edge = params.from && params.to && network.edge(params.from, params.to);
+  return { network, node, edge };
 }
 
 function sendJson(response: Response, answer: unknown): void {

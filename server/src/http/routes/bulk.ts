@@ -34,8 +34,8 @@ export const bulkRoutes: readonly Route[] = [
       statuses: [200, 206],
       rawAnswer: { 'text/plain': z.string() },
     },
-    async ({ tenant, params, request, response }) => {
-      const file = await tenant.bulk(params.id);
+    async ({ services, tenant, params, request, response }) => {
+      const file = await services.engine.tenant(tenant).bulk(params.id);
       const range = rangeOf(request, response, file.bytes);
       response.writeHead(range ? 206 : 200, {
         'Content-Type': 'text/plain; charset=utf-8',

@@ -19,7 +19,7 @@ export const networkRoutes: readonly Route[] = [
       query: pageQuery,
       answer: pageOf(networkSummary),
     },
-    ({ tenant, query }) => tenant.networks(query),
+    ({ services, tenant, query }) => services.engine.tenant(tenant).networks(query),
   ),
   route(
     {

@@ -58,7 +58,7 @@ export const tenantRoutes: readonly Route[] = [
       query: pageQuery,
       answer: pageOf(keySummary),
     },
-    ({ services, owner, query }) => services.tenants.listKeys(owner, query),
+    ({ services, tenant, query }) => services.tenants.listKeys(tenant, query),
   ),
   route(
     {
@@ -70,16 +70,16 @@ export const tenantRoutes: readonly Route[] = [
       statuses: [201],
       answer: z.object({ id: z.string(), key: secret }),
     },
-    ({ services, principal, owner, body }) => {
+    ({ services, principal, tenant, body }) => {
       checkGrant(principal, body);
-      return services.tenants.createKey(owner, body);
+      return services.tenants.createKey(tenant, body);
     },
   ),
   route(
     { ...KEYS, id: 'revokeKey', method: 'delete', path: `${KEYS.path}/:id`, summary: 'Revoke a key.', statuses: [204] },
-    async ({ services: { tenants }, principal, owner, params }) => {
-      checkGrant(principal, await tenants.getKey(owner, params.id));
-      await tenants.revokeKey(owner, params.id);
+    async ({ services: { tenants }, principal, tenant, params }) => {
+      checkGrant(principal, await tenants.getKey(tenant, params.id));
+      await tenants.revokeKey(tenant, params.id);
     },
   ),
 ];
