@@ -1,14 +1,17 @@
 // Installs Millrace outside the checkout in both ways that users do, and uses each copy. The git install takes the
 // last commit, not the working tree.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 import { root } from './build/output.js';
 
 const STEP_MS = 10 * 60_000;
+const ORDER = { id: 'A-1', items: [{ qty: 2, price: 150 }] };
 const QUIET = ['--no-audit', '--no-fund', '--prefer-offline', '--loglevel=error'];
 
 const run = (cwd, program, args, input = '') =>
@@ -27,16 +30,56 @@ function installFromGit(folder) {
   return { project: join(folder, 'lib'), cli: join(folder, 'bin/millrace') };
 }
 
-function checkOrders({ project, cli }) {
-  const network = join(project, 'node_modules/millrace/examples/orders.yaml');
-  const order = { id: 'A-1', items: [{ qty: 2, price: 150 }] };
+const ordersIn = (project) => join(project, 'node_modules/millrace/examples/orders.yaml');
+
+function checkRun({ project, cli }) {
   const output = run(
     project,
     cli,
-    ['run', network, '--send', 'intake=-', '--receive', 'review'],
-    JSON.stringify(order),
+    ['run', ordersIn(project), '--send', 'intake=-', '--receive', 'review'],
+    JSON.stringify(ORDER),
   );
-  assert.deepEqual(JSON.parse(output), { ...order, total: 300 });
+  assert.deepEqual(JSON.parse(output), { ...ORDER, total: 300 });
+}
+
+async function checkOverHttp(url, project) {
+  const key = readFileSync(join(project, '.millrace/admin.key'), 'utf8').trim();
+  const call = async (method, path, body) => {
+    const response = await fetch(`${url}/v1/tenants${path}`, {
+      method,
+      body,
+      headers: { authorization: `Bearer ${key}` },
+    });
+    const text = await response.text();
+    assert.ok(response.ok, text);
+    return JSON.parse(text);
+  };
+  await call('POST', '', '{"name":"acme"}');
+  await call('PUT', '/acme/networks/orders', readFileSync(ordersIn(project)));
+  await call('POST', '/acme/networks/orders/nodes/intake/messages', JSON.stringify(ORDER));
+  const { messages } = await call('POST', '/acme/networks/orders/nodes/review/receive', '{"waitMs":30000}');
+  assert.deepEqual(
+    messages.map(({ body }) => JSON.parse(body)),
+    [{ ...ORDER, total: 300 }],
+  );
+}
+
+async function checkServer({ project, cli }) {
+  const server = spawn(cli, ['start', '--port', '0'], {
+    cwd: project,
+    timeout: STEP_MS,
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  const exited = once(server, 'exit');
+  try {
+    const [firstLine] = await Promise.race([once(createInterface(server.stdout), 'line'), exited]);
+    assert.match(String(firstLine), /^Millrace is listening on /);
+    await checkOverHttp(firstLine.split(' ').at(-1), project);
+  } finally {
+    server.kill('SIGTERM');
+    await exited;
+  }
+  assert.equal(server.exitCode, 0, 'The server did not stop cleanly.');
 }
 
 function checkClient({ project }) {
@@ -57,9 +100,10 @@ try {
     const folder = join(scratch, source);
     mkdirSync(folder);
     const copy = install(folder);
-    checkOrders(copy);
+    checkRun(copy);
+    await checkServer(copy);
     checkClient(copy);
-    console.log(`Installed from ${source}: it runs the orders network, and millrace/client imports with its types.`);
+    console.log(`Installed from ${source}: it runs and serves the orders network, and millrace/client has its types.`);
   }
 } finally {
   rmSync(scratch, { recursive: true, force: true });

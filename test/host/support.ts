@@ -26,19 +26,35 @@ export async function redis(...args: string[]) {
   return running;
 }
 
-/** What a start that must fail prints. It has to exit 1 by itself, without a stack trace. */
-export async function refusal(args: string[], env: Record<string, string> = {}) {
-  const defaults = { MILLRACE_PORT: '0', MILLRACE_DATA: await folder(), PATH: process.env.PATH };
-  const { code, stdout, stderr } = await new Promise<{ code: unknown; stdout: string; stderr: string }>((resolve) => {
+type Env = Record<string, string>;
+
+async function run(args: string[], env: Env) {
+  const { PATH, HOME, MILLRACE_TOOLS } = process.env;
+  const defaults = { MILLRACE_PORT: '0', MILLRACE_DATA: await folder(), PATH, HOME, MILLRACE_TOOLS };
+  return new Promise<{ code: unknown; stdout: string; stderr: string }>((resolve) => {
     const options = { env: { ...defaults, ...env }, timeout: 25_000 };
-    execFile(process.execPath, [CLI, 'start', ...args], options, (error, stdout, stderr) =>
-      resolve({ code: error?.code, stdout, stderr }),
+    execFile(process.execPath, [CLI, ...args], options, (error, stdout, stderr) =>
+      resolve({ code: error ? error.code : 0, stdout, stderr }),
     );
   });
+}
+
+/** What a command that must succeed prints. */
+export async function output(args: string[], env: Env = {}) {
+  const { code, stdout, stderr } = await run(args, env);
+  expect(code, stderr).toBe(0);
+  return stdout;
+}
+
+/** What a command that must fail prints. It has to exit 1 by itself, without a stack trace. */
+export async function failure(args: string[], env: Env = {}) {
+  const { code, stdout, stderr } = await run(args, env);
   expect({ code, stdout }, stderr).toEqual({ code: 1, stdout: '' });
   expect(stderr).not.toMatch(/^\s+at /m);
   return stderr;
 }
+
+export const refusal = (args: string[], env?: Env) => failure(['start', ...args], env);
 
 export const socketOf = (data: string) => join(data, 'redis/redis.sock');
 

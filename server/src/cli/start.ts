@@ -1,6 +1,7 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { demoGuide } from '../host/demo-guide.ts';
 import { DEFAULT_HOST, DEFAULT_PORT, type ServerOptions, startServer } from '../host/start-server.ts';
+import { flag, keysFromEnvironment, parseText, storageFlags } from './server-flags.ts';
 
 /** Past this, stopping is given up. Nothing accepted is lost: it is no worse than `kill -9`. */
 const STOP_MS = 30_000;
@@ -25,21 +26,6 @@ function parseList(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(',').map((item) => item.trim())].filter(Boolean);
 }
 
-/** An empty value is often an unset shell variable. Read as given, an empty host would mean every interface. */
-function parseText(text: string): string {
-  if (text.trim()) return text;
-  throw new InvalidArgumentError('It is empty.');
-}
-
-/** Commander reads any value of a switch's variable as "on", and an empty variable as a value. */
-function flag(flags: string, description: string): Option {
-  const option = new Option(flags, description);
-  const variable = `MILLRACE_${option.name().toUpperCase().replaceAll('-', '_')}`;
-  const unset = option.isBoolean() ? /^(|0|false|no|off)$/i : /^$/;
-  const value = process.env[variable]?.trim();
-  return value !== undefined && unset.test(value) ? option : option.env(variable);
-}
-
 /** The handlers stay, because one Ctrl-C arrives twice under `npm start`: from the terminal and from npm. */
 function stopSignal(): Promise<void> {
   return new Promise<void>((resolve) => {
@@ -53,11 +39,7 @@ function stopSignal(): Promise<void> {
 }
 
 async function start(flags: StartFlags): Promise<void> {
-  const server = await startServer({
-    ...flags,
-    adminKey: process.env.MILLRACE_ADMIN_KEY?.trim() || undefined,
-    masterKey: process.env.MILLRACE_MASTER_KEY?.trim() || undefined,
-  });
+  const server = await startServer({ ...flags, ...keysFromEnvironment() });
   const signalled = stopSignal();
   console.log(`Millrace is listening on ${server.url}`);
   if (server.demoKey) console.log(demoGuide(server.url, server.demoKey));
@@ -69,11 +51,7 @@ export function registerStart(program: Command): void {
   const options = [
     flag('--port <port>', 'the port to listen on; 0 picks a free one').argParser(parsePort).default(DEFAULT_PORT),
     flag('--host <address>', 'the address to listen on').argParser(parseText).default(DEFAULT_HOST),
-    flag('--data <folder>', 'where to keep keys, bulk files and the embedded Redis')
-      .argParser(parseText)
-      .default('.millrace'),
-    flag('--redis <url>', 'use this Redis (7 or later) instead of an embedded one').argParser(parseText),
-    flag('--bulk <location>', 'a folder or s3://bucket/prefix for large messages').argParser(parseText),
+    ...storageFlags(),
     flag('--allow-egress <cidr,…>', 'private address ranges that nodes may connect to').argParser(parseList),
     flag('--install-redis', "install Redis with this machine's package manager if it is missing"),
     flag('--demo', 'run an example network, and print how to try it'),

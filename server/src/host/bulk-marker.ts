@@ -14,6 +14,9 @@ async function placeMarker(redis: Redis, blobs: BlobStore): Promise<string> {
   return winner;
 }
 
+/** Every server that has started on a Redis has found this, or left it. */
+export const hasBulkMarker = async (redis: Redis): Promise<boolean> => (await redis.exists(MARKER_KEY)) === 1;
+
 /** Refuses a store other than the one that this Redis's messages refer to. */
 export async function checkBulkStore(redis: Redis, blobs: BlobStore, location: string): Promise<void> {
   const marker = (await redis.get(MARKER_KEY)) ?? (await placeMarker(redis, blobs));

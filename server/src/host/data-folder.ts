@@ -1,4 +1,4 @@
-import { access, constants, mkdir, stat } from 'node:fs/promises';
+import { access, constants, mkdir, open, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { MillraceError, messageOf } from '@millrace/engine';
 
@@ -11,13 +11,19 @@ export const unusableFolder = (folder: string, cause: unknown): MillraceError =>
   });
 
 /** Node's own recursive `mkdir` never returns where a file system answers ENOENT below a folder that exists. */
-async function makeFolder(folder: string): Promise<void> {
+export async function makeFolder(folder: string): Promise<void> {
   if ((await stat(folder).catch(() => undefined))?.isDirectory()) return;
   if (dirname(folder) !== folder) await makeFolder(dirname(folder));
   await mkdir(folder, { mode: 0o700 }).catch(async (error: unknown) => {
     if (errorCode(error) !== 'EEXIST') throw error;
     if (!(await stat(folder)).isDirectory()) throw new Error(`${folder} is a file`);
   });
+}
+
+/** Makes the names in a folder survive a power cut. */
+export async function syncFolder(folder: string): Promise<void> {
+  const handle = await open(folder);
+  await handle.sync().finally(() => handle.close());
 }
 
 /** Makes the folder, for this user alone, unless it is there already. */

@@ -4,7 +4,7 @@ import type { Redis } from 'ioredis';
 const OLDEST_MAJOR_VERSION = 7;
 
 /** INFO, and not CONFIG, because hosted services turn CONFIG off. */
-async function readInfo(redis: Redis): Promise<Record<string, string | undefined>> {
+export async function readInfo(redis: Redis): Promise<Record<string, string | undefined>> {
   const lines = (await redis.info()).split('\r\n');
   return Object.fromEntries(lines.map((line) => line.split(':', 2)));
 }

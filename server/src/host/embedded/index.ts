@@ -7,7 +7,7 @@ import { lockFolder } from './folder-lock.ts';
 import { redisProgram } from './program.ts';
 import { endOrphan, trimTornWrites } from './recovery.ts';
 import { launchRedis, type RedisProcess, SOCKET_FILE } from './redis-process.ts';
-import { socketFolder } from './sockets.ts';
+import { dial, socketFolder } from './sockets.ts';
 
 const FIRST_RESTART_MS = 100;
 const LONGEST_RESTART_MS = 5000;
@@ -44,11 +44,21 @@ async function supervise(
   await current?.stop();
 }
 
+export const embeddedFolder = (data: string): string => join(data, 'redis');
+
+/** The socket of the Redis that a server is running on this data folder, if one is. */
+export async function findEmbeddedRedis(data: string, teardown: Teardown): Promise<string | undefined> {
+  const path = join(await socketFolder(embeddedFolder(data), teardown), SOCKET_FILE);
+  const socket = await dial(path).catch((error: unknown) => Promise.reject(unusableFolder(data, error)));
+  socket?.destroy();
+  return socket && path;
+}
+
 /** Runs a Redis on the data folder until `teardown`, and gives the path of its socket. */
 export async function startEmbeddedRedis(options: EmbeddedOptions, teardown: Teardown): Promise<string> {
   const { data, durable, log } = options;
   const program = redisProgram(options.install);
-  const folder = join(data, 'redis');
+  const folder = embeddedFolder(data);
   await prepareFolder(folder);
   const sockets = await socketFolder(folder, teardown);
   const release = await lockFolder(sockets).catch((error: unknown) => Promise.reject(unusableFolder(data, error)));

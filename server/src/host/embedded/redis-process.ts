@@ -22,6 +22,10 @@ const settings = (durable: boolean): Record<string, string> => ({
   appendfsync: 'always',
   'aof-load-truncated': 'yes',
   'maxmemory-policy': 'noeviction',
+  // For backups: start a snapshot at once, and take a key of any size back.
+  'repl-diskless-sync-delay': '0',
+  'proto-max-bulk-len': '4gb',
+  'client-query-buffer-limit': '4gb',
 });
 
 function didNotStart(folder: string, output: string): MillraceError {
@@ -29,6 +33,11 @@ function didNotStart(folder: string, output: string): MillraceError {
     const manifest = join(folder, 'appendonlydir', 'appendonly.aof.manifest');
     return new MillraceError('REDIS_FILE_DAMAGED', `The append-only file in ${folder} is damaged.`, {
       fix: `Restore a backup. Or copy the folder, then run redis-check-aof --fix on ${manifest}, which drops everything after the damage.`,
+    });
+  }
+  if (/can't handle RDB format/i.test(output)) {
+    return new MillraceError('REDIS_DATA_TOO_NEW', 'The Redis on this machine cannot read data from a newer one.', {
+      fix: 'Put the redis-server or valkey-server that wrote the data, or a later version of it, first on PATH.',
     });
   }
   const lastLine = output.trim().split('\n').at(-1);

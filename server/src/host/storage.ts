@@ -1,0 +1,32 @@
+import { join } from 'node:path';
+import { connectRedis, type Logger } from '@millrace/engine';
+import type { Redis } from 'ioredis';
+import { startEmbeddedRedis } from './embedded/index.ts';
+import { connectGivenRedis } from './given-redis.ts';
+import type { Teardown } from './teardown.ts';
+
+/** Where a server keeps things. */
+export interface StorageOptions {
+  /** The folder for keys, bulk files and the embedded Redis. */
+  data: string;
+  /** A URL or a socket's path. Default: an embedded Redis. */
+  redis?: string;
+  /** A folder or `s3://bucket/prefix`. Default: `bulk` in the data folder. */
+  bulk?: string;
+  /** Install Redis with the machine's package manager if the embedded one needs it. */
+  installRedis?: boolean;
+  /** The embedded Redis writes nothing to disk. The caller removes the data folder. */
+  throwaway?: boolean;
+}
+
+export const bulkLocation = ({ data, bulk }: StorageOptions): string => bulk ?? join(data, 'bulk');
+
+/** Connects to the given Redis, or runs the embedded one, until `teardown`. */
+export async function openRedis(options: StorageOptions, log: Logger, teardown: Teardown): Promise<Redis> {
+  const embedded = { data: options.data, durable: !options.throwaway, install: options.installRedis ?? false, log };
+  const redis = options.redis
+    ? await connectGivenRedis(options.redis, log)
+    : await connectRedis(await startEmbeddedRedis(embedded, teardown), log);
+  teardown.add(() => redis.disconnect());
+  return redis;
+}
