@@ -154,6 +154,7 @@ describe('a batch', () => {
       ['null', 422, 'INVALID_REQUEST'],
       [{ messages: Array(10_001).fill({ body: 'a' }) }, 413, 'BATCH_TOO_LARGE'],
       [{ messages: Array(1_000_001).fill(0) }, 413, 'BODY_TOO_LARGE'],
+      [Object.fromEntries(Array(2001).fill(0).entries()), 413, 'BODY_TOO_LARGE'],
       [{ messages: [{ body: 'a'.repeat(32 * 2 ** 20) }] }, 413, 'BODY_TOO_LARGE'],
     ]) {
       expectProblem(await network.post(BATCHES, body), status, code);

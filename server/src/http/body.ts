@@ -1,10 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { MillraceError, messageOf } from '@millrace/engine';
 import type { Request } from 'express';
+import { checkStructure } from './json-structure.ts';
 import { HttpError } from './problem.ts';
-
-const MAX_DEPTH = 32;
-const MAX_VALUES = 1_000_000;
 
 const tooLarge = (maxBytes: number): MillraceError =>
   new MillraceError('BODY_TOO_LARGE', `The request body is over the limit of ${maxBytes.toLocaleString('en')} bytes.`, {
@@ -54,32 +52,6 @@ export async function readText(request: Request, maxBytes: number): Promise<stri
     kind: 'malformed',
     fix: 'Save or encode it as UTF-8.',
   });
-}
-
-/** Megabytes of brackets or commas would hold `JSON.parse`, and so every tenant, for seconds. */
-function checkStructure(json: string): void {
-  let depth = 0;
-  let values = 0;
-  for (let index = 0; index < json.length; index++) {
-    const character = json[index];
-    if (character === '"') {
-      for (index++; index < json.length && json[index] !== '"'; index++) if (json[index] === '\\') index++;
-    } else if (character === '[' || character === '{') {
-      if (++depth > MAX_DEPTH) {
-        throw new MillraceError('JSON_TOO_DEEP', `The request body is nested more than ${MAX_DEPTH} levels deep.`, {
-          kind: 'malformed',
-          fix: "A message's body is a string: stringify it first.",
-        });
-      }
-    } else if (character === ']' || character === '}') {
-      depth--;
-    } else if (character === ',' && ++values >= MAX_VALUES) {
-      throw new MillraceError('BODY_TOO_LARGE', `The body holds over ${MAX_VALUES.toLocaleString('en')} JSON values.`, {
-        kind: 'too-large',
-        fix: 'Send less in one request.',
-      });
-    }
-  }
 }
 
 /** The body as JSON, whatever its Content-Type, since `curl -d` says that it is a form. An empty one is `{}`. */

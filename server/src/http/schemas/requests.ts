@@ -8,7 +8,10 @@ const HOUR = 3600 * SECOND;
 /** UTF-8 cannot hold half of a surrogate pair, so storing one would silently change it. */
 const text = z
   .string()
-  .refine((value) => value.isWellFormed(), 'Holds half of a surrogate pair, which is not Unicode text.');
+  .refine((value) => value.isWellFormed(), {
+    error: 'It holds half of a surrogate pair, which is not Unicode text.',
+    params: { fix: 'Cut text between characters, and send bytes as Base64.' },
+  });
 
 const key = text.min(1).max(LIMITS.keyLength);
 const group = text.max(LIMITS.keyLength);
@@ -37,14 +40,14 @@ const isAttributes = (value: unknown): boolean =>
 
 /** Checked in place: `z.record` would copy it, and drop a key named `__proto__`. */
 export const attributes = z
-  .custom<Attributes>(
-    isAttributes,
-    'Expected an object of text, numbers, booleans and nulls. Send a number past 2^53 as text.',
-  )
-  .refine(
-    (value) => Buffer.byteLength(JSON.stringify(value)) <= LIMITS.attributeBytes,
-    `Over the limit of ${LIMITS.attributeBytes} bytes, as JSON.`,
-  )
+  .custom<Attributes>(isAttributes, {
+    error: 'Attributes must be an object of text, numbers, booleans and nulls.',
+    params: { fix: 'Send anything else, and a number past 2^53, as text.' },
+  })
+  .refine((value) => Buffer.byteLength(JSON.stringify(value)) <= LIMITS.attributeBytes, {
+    error: `They are over the limit of ${LIMITS.attributeBytes} bytes, as JSON.`,
+    params: { fix: 'Move the large values into the body.' },
+  })
   .meta({ type: 'object', additionalProperties: { type: ['string', 'number', 'boolean', 'null'] } });
 
 /** A list that is refused for its length before any item is looked at. */
@@ -132,7 +135,10 @@ export const diffQuery = z.object({
 });
 
 export const discardQuery = z.object({
-  discard: z.stringbool().optional().describe('Drop the backlogs of removed edges, instead of refusing.'),
+  discard: z
+    .stringbool({ truthy: ['true', '1'], falsy: ['false', '0'] })
+    .optional()
+    .describe('Drop the backlogs of removed edges, instead of refusing.'),
 });
 
 export const conditionHeaders = z.object({
