@@ -82,7 +82,8 @@ export const invalidNetwork = (problems: readonly Problem[]): MillraceError => {
   const [first] = problems;
   const place = [first?.path, first?.line && `line ${first.line}`].filter(Boolean).join(', ');
   const count = problems.length === 1 ? 'a fault' : `${problems.length} faults, the first`;
-  return new MillraceError('INVALID_NETWORK', `The network has ${count}${place && ` at ${place}`}: ${first?.detail}`, {
+  const lead = `The network has ${count}${place && ` at ${place}`}: `;
+  return new MillraceError('INVALID_NETWORK', `${problems.length === 1 && !place ? '' : lead}${first?.detail}`, {
     fix: (problems.length === 1 && first?.fix) || 'Correct each fault, and try again.',
     errors: problems,
   });

@@ -8,8 +8,11 @@ export const quoted = (text: string): string =>
   );
 
 /** Edits between two words, where swapping neighbours is one. Gives up, with Infinity, once it must pass `most`. */
-const distance = (left: string, right: string, most: number): number => {
-  if (Math.abs(left.length - right.length) > most) return Infinity;
+const distance = (word: string, other: string, most: number): number => {
+  if (Math.abs(word.length - other.length) > most) return Infinity;
+  let shared = 0;
+  while (shared < word.length && word[shared] === other[shared]) shared++;
+  const [left, right] = [word.slice(shared), other.slice(shared)];
   let older: number[] = [];
   let previous = Array.from({ length: right.length + 1 }, (_: unknown, column: number) => column);
   for (let row = 1; row <= left.length; row++) {

@@ -1,6 +1,7 @@
 import { Composer, type CST, type Document, type ErrorCode, Lexer, LineCounter, Parser } from 'yaml';
 import { MillraceError } from './errors.ts';
 import { type Fault, FILE_LIMITS, isTooLarge, TOO_DEEP, TOO_LARGE, TOO_MANY_TOKENS } from './file-limits.ts';
+import { syntaxFault } from './yaml-faults.ts';
 
 const refusal = (code: string, kind: 'malformed' | 'too-large', { detail, fix }: Fault, line?: number): MillraceError =>
   new MillraceError(code, line ? `Line ${line}: ${detail}` : detail, {
@@ -14,21 +15,6 @@ export const malformed = (fault: Fault, line: number): MillraceError =>
 
 export const tooLarge = (fault: Fault, line?: number): MillraceError =>
   refusal('NETWORK_TOO_LARGE', 'too-large', fault, line);
-
-export const QUOTE_A_STAR = 'If this is text that starts with "*", such as a cron expression, put it in quotes.';
-const QUOTE_A_COLON =
-  'Check the indentation. Put text that holds ": " in quotes, and code in a block, after "code: |".';
-const CHECK_SYNTAX = 'Check the quotes, brackets, commas and indentation on this line and the ones before it.';
-
-const FIXES: Partial<Record<ErrorCode, string>> = {
-  TAB_AS_INDENT: 'Indent with spaces.',
-  BAD_ALIAS: QUOTE_A_STAR,
-  BAD_SCALAR_START: 'Put the value in quotes.',
-  BAD_DQ_ESCAPE: 'Double the backslash, or use single quotes.',
-  BLOCK_AS_IMPLICIT_KEY: QUOTE_A_COLON,
-  BLOCK_IN_FLOW: QUOTE_A_COLON,
-  TAG_RESOLVE_FAILED: 'Remove the tag, or put a value that starts with "!" in quotes.',
-};
 
 /** The parser's own stack also holds the document, and the scalar being read. */
 const DEEPEST_STACK = FILE_LIMITS.depth + 3;
@@ -83,10 +69,7 @@ export const parseYaml = (saved: string): YamlDocument => {
     const [error] = document.errors;
     if (error) {
       const line = lineAt(error.pos[0]);
-      const starred = /(^|[:,[-])\s*\*/.test(text.slice(lines.lineStarts[line - 1], error.pos[0]).slice(-200));
-      const cause = error.message.slice(0, 200).replace(/[\p{Cc}\p{Cf}]/gu, '?');
-      const fix = FIXES[error.code] ?? (starred ? QUOTE_A_STAR : CHECK_SYNTAX);
-      throw malformed({ detail: `This is not valid YAML or JSON. ${cause}.`, fix }, line);
+      throw malformed(syntaxFault(error, text.slice(lines.lineStarts[line - 1], lines.lineStarts[line])), line);
     }
     const isEmpty = !document.contents || document.contents.range[0] === document.contents.range[1];
     if (++documents > MOST_DOCUMENTS || (contents && !isEmpty)) {

@@ -2,7 +2,8 @@ import { type Alias, isAlias, isMap, isNode, isScalar, isSeq, type Node, type Sc
 import { type Fault, FILE_LIMITS, TOO_DEEP, TOO_MANY_VALUES } from './file-limits.ts';
 import { isRecord } from './path.ts';
 import { quoted } from './words.ts';
-import { malformed, QUOTE_A_STAR, tooLarge, type YamlDocument } from './yaml-document.ts';
+import { malformed, tooLarge, type YamlDocument } from './yaml-document.ts';
+import { JSON_COMMENT, QUOTE_A_STAR } from './yaml-faults.ts';
 
 /** The node that each alias stands for: the last one before it with that anchor. */
 const aliasTargets = (root: Node | null): Map<Alias, Node | undefined> => {
@@ -31,9 +32,7 @@ const numberFault = ({ value, source = '' }: Scalar): Fault | undefined => {
 
 /** YAML would take a comment in a JSON file for part of the key or the value beside it. */
 const commentFault = ({ type, source = '' }: Scalar): Fault | undefined =>
-  type === 'PLAIN' && /(^|^[\d.-]+|\s)\/[/*]/.test(source)
-    ? { detail: 'JSON has no comments.', fix: 'Remove the comment, or start it with "#" as in YAML.' }
-    : undefined;
+  type === 'PLAIN' && /(^|^[\d.-]+|\s)\/[/*]/.test(source) ? JSON_COMMENT : undefined;
 
 /** A document as plain data, with aliases and `<<` expanded within the limits. */
 export const plainValue = ({ contents, lineAt }: YamlDocument): unknown => {
