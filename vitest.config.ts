@@ -4,6 +4,8 @@ export default defineConfig({
   test: {
     include: ['*/src/**/*.test.{ts,tsx}', 'test/**/*.test.ts'],
     globalSetup: 'test/support/global-setup.ts',
+    // Given no credentials, the AWS SDK would ask the cloud's metadata address. Spawned servers inherit this.
+    env: { AWS_EC2_METADATA_DISABLED: 'true', AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true' },
     maxWorkers: 2,
     testTimeout: 30_000,
     hookTimeout: 30_000,

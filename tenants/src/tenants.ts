@@ -1,6 +1,7 @@
 import {
   isName,
   MillraceError,
+  NAME_RULE,
   type Page,
   type PageRequest,
   type Tenant,
@@ -74,7 +75,7 @@ export class Tenants implements TenantDirectory {
   async create(name: string): Promise<{ tenant: Tenant; key: string }> {
     if (!isName(name)) {
       throw new MillraceError('BAD_NAME', `${JSON.stringify(name.slice(0, 100))} cannot be a tenant's name.`, {
-        fix: 'Use a short name of letters, digits, "-" and "_", such as "acme".',
+        fix: NAME_RULE,
       });
     }
     const id = newId();

@@ -3,10 +3,12 @@ import { constants, createReadStream } from 'node:fs';
 import { access, mkdir, open, opendir, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { BlobStore, ByteRange } from '../ports.ts';
-import { checkedKey, isBlobKey, missingBlob, storeFull, unusableStore } from './blobs.ts';
+import { checkedKey, isBlobKey, lostUpload, missingBlob, storeFull, unusableStore } from './blobs.ts';
 
 const PRIVATE_FOLDER = { recursive: true, mode: 0o700 };
 const READ_BYTES = 256 * 1024;
+const NO_SPACE = ['ENOSPC', 'EDQUOT', 'EFBIG'];
+const DISK_TROUBLE = ['EACCES', 'EPERM', 'EROFS', 'EIO', 'ESTALE', 'ENOTDIR', 'EMFILE', 'ENFILE'];
 
 const hasCode = (error: unknown, ...codes: string[]): boolean =>
   error instanceof Error && 'code' in error && codes.includes(String(error.code));
@@ -62,8 +64,9 @@ export class DiskStore implements BlobStore {
       // The root too: another write may have made the tenant's folder a moment ago, and not yet synced it.
       await Promise.all([dirname(path), this.#root].map(syncFolder));
     } catch (error) {
-      await rm(written, { force: true });
-      throw hasCode(error, 'ENOSPC', 'EDQUOT', 'EFBIG') ? storeFull(error) : error;
+      // If the disk is failing this fails too, and the file waits for `delete`.
+      await rm(written, { force: true }).catch(() => undefined);
+      throw hasCode(error, 'ENOENT') ? lostUpload(error) : this.#explain(error);
     }
   }
 
@@ -73,7 +76,7 @@ export class DiskStore implements BlobStore {
     try {
       yield* createReadStream(this.#path(key), { ...bounds, highWaterMark: READ_BYTES });
     } catch (error) {
-      throw hasCode(error, 'ENOENT') ? missingBlob() : error;
+      throw hasCode(error, 'ENOENT') ? missingBlob() : this.#explain(error);
     }
   }
 
@@ -82,7 +85,7 @@ export class DiskStore implements BlobStore {
       return (await stat(this.#path(key))).size;
     } catch (error) {
       if (hasCode(error, 'ENOENT')) return undefined;
-      throw error;
+      throw this.#explain(error);
     }
   }
 
@@ -102,6 +105,13 @@ export class DiskStore implements BlobStore {
         if (isBlobKey(key)) yield key;
       }
     }
+  }
+
+  /** Any other error, such as one from the source of a write, stays as it is. */
+  #explain(error: unknown): unknown {
+    if (hasCode(error, ...NO_SPACE)) return storeFull(error);
+    if (!hasCode(error, ...DISK_TROUBLE)) return error;
+    return unusableStore(this.#root, error, "Check the disk, the folder's permissions, and the limit on open files.");
   }
 
   #path(key: string): string {

@@ -1,7 +1,7 @@
 import { type CompletedPart, paginateListObjectsV2, S3, S3ServiceException } from '@aws-sdk/client-s3';
 import { type MillraceError, messageOf, Outage } from '../model/errors.ts';
 import type { BlobStore, ByteRange } from '../ports.ts';
-import { checkedKey, isBlobKey, missingBlob, storeFull, unusableStore } from './blobs.ts';
+import { checkedKey, isBlobKey, lostUpload, missingBlob, storeFull, unusableStore } from './blobs.ts';
 import { inPieces } from './pieces.ts';
 
 /** One part is in memory at a time. S3 takes 10,000 of them, which is 78 GiB. */
@@ -43,6 +43,8 @@ export class S3Store implements BlobStore {
   }
 
   static async open(bucket: string, prefix: string): Promise<S3Store> {
+    // The SDK is pinned, so its notice about later versions would only break up the JSON log.
+    process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
     const store = new S3Store(bucket, prefix);
     await store.#call(store.#s3.listObjectsV2({ Bucket: bucket, Prefix: store.#prefix, MaxKeys: 1 }));
     return store;
@@ -128,6 +130,7 @@ export class S3Store implements BlobStore {
     const name = cause instanceof Error ? cause.name : '';
     const status = statusOf(cause);
     if (name === 'NoSuchKey') return missingBlob();
+    if (name === 'NoSuchUpload') return lostUpload(cause);
     if (status === 507 || name.includes('QuotaExceeded')) return storeFull(cause);
     const isRefusal = status !== undefined && status < 500 && status !== 429 && name !== 'RequestTimeout';
     if (isRefusal || name === 'CredentialsProviderError') return unusableStore(location, cause, SETTINGS_FIX);

@@ -1,6 +1,7 @@
 import { lookup } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import { MillraceError } from '@millrace/engine';
+import ipaddr from 'ipaddr.js';
 import type { Agent } from 'undici';
 import { type AllowList, mayReach } from './guard.ts';
 
@@ -10,7 +11,7 @@ const CONNECT_MS = 10_000;
 const refused = (host: string): MillraceError =>
   new MillraceError('EGRESS_REFUSED', `${host} is not a public address, and --allow-egress does not cover it.`, {
     kind: 'forbidden',
-    fix: `Have the operator start the server with --allow-egress ${isIP(host) ? host : 'and a CIDR range that holds its address'}.`,
+    fix: `Have the operator start the server with --allow-egress ${isIP(host) ? ipaddr.process(host) : 'and a CIDR range that holds its address'}.`,
   });
 
 /** The socket gets the very addresses that were checked, so a name cannot change its answer in between. */
