@@ -29,6 +29,9 @@ function compareDecimals(leftText: string, rightText: string): number {
 const isNumeric = (value: unknown): boolean =>
   typeof value === 'number' || (typeof value === 'string' && NUMBER.test(value));
 
+/** The same for any two values that `compare` finds equal. */
+export const roughly = (value: unknown): unknown => (isNumeric(value) ? Number(value) : value);
+
 /**
  * Below, at or above zero as the field is less than, equal to or more than the operand, and NaN if they have no order.
  * Beside a number, text that spells one counts as that number: CSV cells and long operands are both text.

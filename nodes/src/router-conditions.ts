@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { compare, type Operand } from './router-compare.ts';
+import { compare, type Operand, roughly } from './router-compare.ts';
 import { type Field, fieldsOf } from './router-json.ts';
 
 const PATH = /^(?:[^.[\]]+|\[(?:\d+|"[^"]*")\])(?:\.[^.[\]]+|\[(?:\d+|"[^"]*")\])*$/;
@@ -70,21 +70,47 @@ function testsOf({ path, eq, ne, gt, gte, lt, lte, in: among, exists, contains, 
   return tests;
 }
 
+interface Bit {
+  readonly mask: bigint;
+  readonly tests: readonly Test[];
+}
+
+/** The conditions on one path. Those with `eq` or `in` are filed by value, so a thousand cost no more than one. */
+interface PathBits {
+  readonly keys: readonly string[];
+  readonly byValue: Map<unknown, Bit[]>;
+  readonly others: Bit[];
+}
+
+function groupByPath(conditions: readonly Condition[]): PathBits[] {
+  const groups = new Map<string, PathBits>();
+  for (const [position, each] of conditions.entries()) {
+    const group: PathBits = groups.get(each.path) ?? { keys: keysOf(each.path), byValue: new Map(), others: [] };
+    groups.set(each.path, group);
+    const bit = { mask: 1n << BigInt(position), tests: testsOf(each) };
+    const values = each.eq === undefined ? each.in : [each.eq];
+    if (!values) group.others.push(bit);
+    for (const value of new Set(values?.map(roughly))) {
+      const filed = group.byValue.get(value) ?? [];
+      filed.push(bit);
+      group.byValue.set(value, filed);
+    }
+  }
+  return [...groups.values()];
+}
+
 /** Gives a JSON body's bitmap, in which bit N says whether every comparison of condition N holds. */
 export function bitmapReader(conditions: readonly Condition[]): (body: string) => bigint {
-  const byPath = new Map<string, { keys: string[]; bits: { position: number; tests: Test[] }[] }>();
-  for (const [position, each] of conditions.entries()) {
-    const group = byPath.get(each.path) ?? { keys: keysOf(each.path), bits: [] };
-    group.bits.push({ position, tests: testsOf(each) });
-    byPath.set(each.path, group);
-  }
+  const groups = groupByPath(conditions);
   return (body) => {
     const lookup = fieldsOf(body);
     let bitmap = 0n;
-    for (const { keys, bits } of byPath.values()) {
+    for (const { keys, byValue, others } of groups) {
       const field = lookup(keys);
       const holds = (test: Test): boolean => test(field, lookup);
-      for (const { position, tests } of bits) if (tests.every(holds)) bitmap |= 1n << BigInt(position);
+      for (const bits of [others, byValue.get(roughly(field.value)) ?? []]) {
+        for (const { mask, tests } of bits) if (tests.every(holds)) bitmap |= mask;
+      }
     }
     return bitmap;
   };

@@ -10,13 +10,15 @@ import { z } from 'zod';
 import { codeProblems, functionFields } from './processor-fields.ts';
 import { condition } from './router-conditions.ts';
 
+const MOST_CONDITIONS = 4096;
+
 export const routerFields = z.strictObject({
   code: z.string().optional().meta({
     title: 'Code',
     description: 'A JavaScript or TypeScript module whose default export gives a bitmap: a number or a bigint.',
     format: 'code',
   }),
-  bits: z.array(condition).min(1).optional().meta({
+  bits: z.array(condition).min(1).max(MOST_CONDITIONS).optional().meta({
     title: 'Bits',
     description: 'In place of code: conditions on the JSON body. The first is bit 0.',
   }),

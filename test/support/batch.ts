@@ -46,3 +46,14 @@ export function batchOf(bodies, overrides = {}, fields = {}) {
   }));
   return { messages, toolsFor: () => tools, stored, logs, reads };
 }
+
+/** Calls again after each early stop, as the engine does, until the end of the batch or a fault. */
+export async function drainBatch(call, batch) {
+  const results = [];
+  while (results.length < batch.messages.length) {
+    const outcome = await call({ ...batch, messages: batch.messages.slice(results.length) });
+    results.push(...outcome.results);
+    if (outcome.error) return { results, error: outcome.error };
+  }
+  return { results };
+}

@@ -17,10 +17,8 @@ export interface Outcome {
   diedAt?: number;
 }
 
-const headOf = ({ id, trackingId, type, source, group, attributes, attempt, body }: Message): string => {
-  const bytes = isSpilled(body) ? body.bytes : Buffer.byteLength(body);
-  return JSON.stringify({ id, trackingId, type, source, group, attributes, bytes, attempt });
-};
+const traitsOf = ({ type, source, group, attributes, attempt, body }: Message): string =>
+  JSON.stringify({ type, source, group, attributes, attempt, spilledBytes: isSpilled(body) ? body.bytes : undefined });
 
 /** The main thread's side of one batch. */
 export class Job {
@@ -44,9 +42,17 @@ export class Job {
 
   order(run: number, claim: Int32Array): RunOrder {
     const { messages } = this.#batch;
-    const heads = messages.map(headOf);
-    const bodies = messages.map(({ body }) => (isSpilled(body) ? null : body));
-    return { kind: 'run', run, functionId: this.tenancy.id, mode: this.#mode, claim, heads, bodies };
+    return {
+      kind: 'run',
+      run,
+      functionId: this.tenancy.id,
+      mode: this.#mode,
+      claim,
+      ids: messages.map(({ id }) => id),
+      trackingIds: messages.map(({ trackingId }) => trackingId),
+      traits: messages.map(traitsOf),
+      bodies: messages.map(({ body }) => (isSpilled(body) ? null : body)),
+    };
   }
 
   answer(request: ToolRequest): Promise<Answer> {

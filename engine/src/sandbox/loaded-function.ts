@@ -25,8 +25,8 @@ export class LoadedFunction implements SandboxedFunction {
   readonly #tenancy: Tenancy;
   /** How many messages to send. A function that stops after each would otherwise copy its whole backlog each time. */
   #window = Number.POSITIVE_INFINITY;
-  /** The id of a message that killed its thread. It runs first in a batch, where it takes no results with it. */
-  #suspect: string | undefined;
+  /** The ids of messages that killed their thread. Each runs first in a batch, where it takes no results with it. */
+  readonly #suspects = new Set<string>();
   #closed = false;
 
   constructor(pool: Pool, tenancy: Tenancy) {
@@ -56,13 +56,15 @@ export class LoadedFunction implements SandboxedFunction {
   }
 
   async #run<Result>(mode: Mode, batch: Batch, read: Reader<Result>): Promise<BatchResult<Result>> {
-    const suspectAt = this.#suspect === undefined ? -1 : batch.messages.findIndex(({ id }) => id === this.#suspect);
+    const suspectAt =
+      this.#suspects.size === 0 ? -1 : batch.messages.findIndex(({ id }, at) => at > 0 && this.#suspects.has(id));
     const messages = batch.messages.slice(0, suspectAt > 0 ? Math.min(suspectAt, this.#window) : this.#window);
     const job = new Job(this.#tenancy, mode, { messages, toolsFor: (index) => batch.toolsFor(index) });
     this.#pool.submit(job);
     const { results: returned, error, diedAt } = await job.outcome;
     if (this.#closed) this.#pool.evict(this.#tenancy);
-    if (diedAt) this.#suspect = messages[diedAt]?.id;
+    this.#suspects.delete(messages[0]?.id ?? '');
+    if (diedAt) this.#suspects.add(messages[diedAt]?.id ?? '');
     const stoppedEarly = returned.length < messages.length;
     this.#window = stoppedEarly ? Math.max(SMALLEST_WINDOW, returned.length * 2) : this.#window * 4;
 

@@ -26,8 +26,10 @@ export interface RunOrder {
   functionId: number;
   mode: Mode;
   claim: Int32Array;
-  /** Each message's fields but its body, as JSON. */
-  heads: string[];
+  ids: string[];
+  trackingIds: string[];
+  /** Each message's other fields, as JSON. Neighbours mostly share them, and the guest then parses them once. */
+  traits: string[];
   /** Null where the body has spilled. */
   bodies: (string | null)[];
 }

@@ -1,5 +1,5 @@
 import { afterAll, describe, expect, it } from 'vitest';
-import { batchOf, spilled } from '../../../test/support/batch.ts';
+import { batchOf, drainBatch, spilled } from '../../../test/support/batch.ts';
 import { LIMITS, MillraceError, Outage } from '../model/index.ts';
 import { createSandbox } from './sandbox.ts';
 
@@ -16,15 +16,7 @@ async function sent(...args) {
   if (outcome.error) throw outcome.error;
   return bodiesOf(outcome);
 }
-/** Calls again after each early stop, as the engine does, until the end or a fault. */
-async function drain(loaded, inputs) {
-  const results = [];
-  for (;;) {
-    const outcome = await loaded.outputs(batchOf(inputs.slice(results.length)));
-    results.push(...outcome.results);
-    if (outcome.error || results.length === inputs.length) return { results, error: outcome.error };
-  }
-}
+const drain = (loaded, inputs) => drainBatch((rest) => loaded.outputs(rest), batchOf(inputs));
 const answering = (status, body = '', headers = []) => ({
   fetch: async ({ url }) => ({ url, status, statusText: '', headers, redirected: false, body: Buffer.from(body) }),
 });
@@ -108,6 +100,20 @@ describe('what a function sees', () => {
     });
   });
 
+  it("is each message's own fields, even when destructured", async () => {
+    const batch = batchOf(['1', '22', spilled('333'), '4']);
+    Object.assign(batch.messages[1], { group: 'g', attributes: { a: 'b' } });
+    const loaded = load(
+      'export default ({ id, group, attributes, bytes, json }) => [id, group, attributes.a, bytes, json()].join()',
+    );
+    expect(bodiesOf(await drainBatch((rest) => loaded.outputs(rest), batch))).toEqual([
+      'm0,,,1,1',
+      'm1,g,b,2,22',
+      'm2,,,3,333',
+      'm3,,,1,4',
+    ]);
+  });
+
   it('has a table and a log', async () => {
     const batch = batchOf(['']);
     await loadBody(`
@@ -131,7 +137,8 @@ describe('what a function sees', () => {
     const lines = Array.from({ length: 40_000 }, (_, index) => (index % 9 ? `😀é😀😀 ${index}` : ''));
     const code = `return context.write((async function* () { for await (const line of message.lines()) yield line + '|' })())`;
     expect(await sent(code, spilled(lines.join('\r\n')))).toEqual([`${lines.join('|')}|`]);
-    expect(await sent(code, 'a\n\nb\r\n')).toEqual(['a||b|']);
+    for (const input of ['\uFEFFa\n\nb\r\n', spilled('\uFEFFa\n\nb')])
+      expect(await sent(code, input)).toEqual(['a||b|']);
   });
 
   it('fetches in the standard shape, and ends the batch there', async () => {
@@ -157,15 +164,15 @@ describe('outages', () => {
     ]);
   });
 
-  it('include a throw after a 503, but not after a 500', async () => {
+  it.each([408, 429, 502, 503, 504])('include a throw after a %i, but not after a 500', async (status) => {
     const code = 'await (await context.fetch("http://a.test")).json()';
-    const { error } = await run(code, '', answering(503, 'busy', [['retry-after', '7']]));
+    const { error } = await run(code, '', answering(status, 'busy', [['retry-after', '7']]));
     expect(error).toMatchObject({ name: 'Outage', retryAfterMs: 7000 });
     expect((await run(code, '', answering(500, 'oops'))).error).toMatchObject({ name: 'MillraceError' });
   });
 
   it('include a fetch that outlasts the timeout, which is aborted', async () => {
-    let signal;
+    let signal = null;
     const fetch = (request) => new Promise(() => ({ signal } = request));
     const loaded = loadBody('await context.fetch("http://a.test")', { timeoutMs: 600 });
     expect((await loaded.outputs(batchOf([''], { fetch }))).error).toBeInstanceOf(Outage);
@@ -193,6 +200,7 @@ describe('errors', () => {
   it.each([
     ['\nexport default () => {\n  1 +;\n}', 3, /SyntaxError/],
     ['export default (a: string) => {\n  a;\n  a +;\n}', 3, /SyntaxError/],
+    ['\uFEFFlet a;\r\n\r\nnull.a;\r\nexport default () => 1', 3, /TypeError/],
     ['let a;\nlet a;\nexport default () => 1', 2, /SyntaxError/],
     ['\nimport fs from "node:fs";\nexport default () => fs', 2, /cannot import "node:fs"/],
     ['import boot from "./main.ts";\nexport default boot', 1, /cannot import/],
@@ -209,12 +217,17 @@ describe('limits', () => {
   it.each([
     ['for (;;);', 'FUNCTION_TIMED_OUT'],
     ['await context.table.get("k"); for (;;) try { for (;;); } catch {}', 'FUNCTION_TIMED_OUT'],
+    ['for (;;) await context.table.increment("k")', 'FUNCTION_TIMED_OUT'],
     ['for (;;) await null', 'FUNCTION_TIMED_OUT'],
     ['await new Promise(() => {})', 'FUNCTION_TIMED_OUT'],
     ['"a".repeat(4e6).indexOf("a".repeat(2e6) + "b")', 'FUNCTION_TIMED_OUT'],
     ['/(a+)+b/.test("a".repeat(60))', 'FUNCTION_TIMED_OUT'],
     ['const all = []; for (;;) all.push(new Uint8Array(1e6))', 'FUNCTION_OUT_OF_MEMORY'],
     ['await null; const all = []; for (;;) all.push(new Uint8Array(1e6))', 'FUNCTION_OUT_OF_MEMORY'],
+    ['const all = []; for (;;) all.push({ all })', 'FUNCTION_OUT_OF_MEMORY'],
+    ['for (let list = null; ; ) list = { list }', 'FUNCTION_OUT_OF_MEMORY'],
+    ['const all = new Map(); for (let n = 0; ; n++) all.set(n, "x".repeat(999) + n)', 'FUNCTION_OUT_OF_MEMORY'],
+    ['const deeper = async () => deeper(); await deeper()', 'FUNCTION_THREW'],
     ['const deeper = () => deeper() + 1; deeper()', 'FUNCTION_THREW'],
     ['JSON.parse("[".repeat(1e6))', 'FUNCTION_THREW'],
   ])('fail only the message that runs `%s`', async (code, expected) => {
@@ -234,6 +247,27 @@ describe('limits', () => {
     expect(await slow.outputs(batchOf(['', '']))).toEqual({ results: [[]] });
     const large = loadBody(`return 'x'.repeat(${LIMITS.commitBytes + 1})`);
     expect((await large.outputs(batchOf(['', '']))).results).toHaveLength(1);
+  });
+});
+
+describe('a message that kills its thread', () => {
+  it('is blamed, and its neighbours are not', async ({ onTestFinished }) => {
+    const own = createSandbox({ threads: 1 });
+    let worker = null;
+    const remember = (started) => {
+      worker = started;
+    };
+    process.on('worker', remember);
+    onTestFinished(() => process.off('worker', remember) && own.close());
+    const code = `export default ({ body }, { table }) => { if (body === 'bad') { table.get('k'); for (;;); } return body }`;
+    const loaded = own.load({ ...place, code, timeoutMs: 20_000 });
+    const batch = batchOf(['a', 'bad', 'b'], { table: { get: () => void worker.terminate() } });
+    const from = (index) => loaded.outputs({ ...batch, messages: batch.messages.slice(index) });
+
+    expect(await from(0)).toEqual({ results: [], error: expect.any(Outage) });
+    expect(await from(0)).toEqual({ results: [[{ body: 'a', type: 'text' }]] });
+    expect(await from(1)).toMatchObject({ results: [], error: { name: 'MillraceError', code: 'FUNCTION_CRASHED' } });
+    expect(bodiesOf(await from(2))).toEqual(['b']);
   });
 });
 

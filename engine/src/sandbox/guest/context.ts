@@ -13,6 +13,7 @@ export interface Place {
   node: string;
   config: unknown;
   log: Log;
+  askFor(call: number): Ask;
 }
 
 function show(value: unknown): string {
@@ -36,22 +37,26 @@ export function createLog(host: Host): Log {
 
 /** Its tools are made on first use, as most messages need none. */
 export class Context {
-  readonly tenant: string;
-  readonly network: string;
-  readonly node: string;
-  readonly config: unknown;
-  readonly log: Log;
+  declare readonly tenant: string;
+  declare readonly network: string;
+  declare readonly node: string;
+  declare readonly config: unknown;
+  declare readonly log: Log;
   readonly #call: number;
-  readonly #ask: Ask;
+  readonly #place: Place;
 
-  constructor(place: Place, call: number, ask: Ask) {
+  constructor(place: Place, call: number) {
     this.tenant = place.tenant;
     this.network = place.network;
     this.node = place.node;
     this.config = place.config;
     this.log = place.log;
     this.#call = call;
-    this.#ask = ask;
+    this.#place = place;
+  }
+
+  get #ask(): Ask {
+    return this.#place.askFor(this.#call);
   }
 
   get table(): object {

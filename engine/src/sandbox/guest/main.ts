@@ -1,7 +1,7 @@
 import { Context, createLog } from './context.ts';
 import { type Ask, type Host, type Refusal, Refused, type Reply } from './host.ts';
 import { letJsonWriteBigInts } from './json.ts';
-import { createMessage } from './message.ts';
+import { Message, type Traits } from './message.ts';
 import { tagBitmap, tagOutputs, tagThrown } from './returns.ts';
 
 type TenantFunction = (message: object, context: Context) => unknown;
@@ -10,9 +10,9 @@ type Waiter = (reply: Reply<never>, fault?: Refusal) => void;
 /** Prepares the globals, and gives the host its ways in. `settings` is JSON. */
 export default function boot(host: Host, settings: string): object {
   const { longestLine, ...identity } = JSON.parse(settings, (_key, value) => Object.freeze(value));
-  const place = { ...identity, log: createLog(host) };
+  const log = createLog(host);
   const waiters = new Map<number, Waiter>();
-  Object.assign(globalThis, { console: place.log });
+  Object.assign(globalThis, { console: log });
   letJsonWriteBigInts();
 
   const askFor =
@@ -27,19 +27,43 @@ export default function boot(host: Host, settings: string): object {
       });
     };
 
+  const place = { ...identity, log, askFor };
+  const reach = { host, askFor, longestLine };
+  let traits: Traits;
+
+  const succeed = (call: number, wantsBitmap: boolean, message: Message, value: unknown): void =>
+    host.settle(call, wantsBitmap ? tagBitmap(value) : tagOutputs(host, call, message, value));
+
+  const succeedLater = (call: number, wantsBitmap: boolean, message: Message, promise: unknown): unknown =>
+    Promise.resolve(promise)
+      .then((value) => succeed(call, wantsBitmap, message, value))
+      .catch((error: unknown) => host.settle(call, tagThrown(error)));
+
   return {
-    start(run: TenantFunction, call: number, wantsBitmap: boolean, head: string, body?: string, long?: boolean): void {
-      const ask = askFor(call);
-      const message = createMessage(host, ask, { call, head, body, hasLongNumber: long }, longestLine);
-      const succeed = (value: unknown): void =>
-        host.settle(call, wantsBitmap ? tagBitmap(value) : tagOutputs(host, call, message, value));
-      const fail = (error: unknown): void => host.settle(call, tagThrown(error));
+    /** Sets the traits of the messages that start from now on. */
+    describe(json: string): void {
+      traits = JSON.parse(json);
+      Object.freeze(traits.attributes);
+    },
+
+    /** Runs for every message, so it makes no closure and no object that the function does not see. */
+    start(
+      run: TenantFunction,
+      call: number,
+      wantsBitmap: boolean,
+      id: string,
+      trackingId: string,
+      body?: string,
+      bytes?: number,
+      hasLongNumber?: boolean,
+    ): void {
+      const message = new Message(reach, call, traits, id, trackingId, body, bytes, hasLongNumber);
       try {
-        const value = run(message, new Context(place, call, ask));
-        if (typeof (value as Promise<unknown>)?.then === 'function') Promise.resolve(value).then(succeed).catch(fail);
-        else succeed(value);
+        const value = run(message, new Context(place, call));
+        if (typeof (value as Promise<unknown>)?.then === 'function') succeedLater(call, wantsBitmap, message, value);
+        else succeed(call, wantsBitmap, message, value);
       } catch (error) {
-        fail(error);
+        host.settle(call, tagThrown(error));
       }
     },
 

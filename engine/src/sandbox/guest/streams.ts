@@ -30,8 +30,10 @@ export async function* spilledChunks(ask: Ask): AsyncGenerator<string> {
 
 export async function* linesOf(chunks: Chunks, longest: number): AsyncGenerator<string> {
   let rest = '';
+  let atStart = true;
   for await (const chunk of chunks) {
-    const lines = chunk.split('\n');
+    const lines = (atStart && chunk[0] === '\uFEFF' ? chunk.slice(1) : chunk).split('\n');
+    atStart &&= chunk === '';
     lines[0] = rest + lines[0];
     if (lines[0].length > longest) {
       throw refuse('LINE_TOO_LONG', `A line is longer than ${longest} characters.`, 'Send it with line breaks.');

@@ -5,7 +5,7 @@ import type { FunctionSource } from '../../model/node-type.ts';
 import { crashed, outOfMemory, timedOut, unloadable } from '../faults.ts';
 import type { Host } from '../guest/host.ts';
 import { LONG_NUMBER } from '../guest/json.ts';
-import type { Answer, Fault, Mode } from '../protocol.ts';
+import type { Answer, Fault, RunOrder } from '../protocol.ts';
 import { wasStopped } from './meter.ts';
 import type { Runtime } from './runtime.ts';
 import { FILE_NAME, faultOfThrown, lineIn } from './thrown.ts';
@@ -21,8 +21,10 @@ export class Instance {
   deadline = Number.POSITIVE_INFINITY;
   readonly #source: FunctionSource;
   #vm!: QuickJS;
-  #entries!: { start: JSValueHandle; answer: JSValueHandle };
+  #entries!: Record<'describe' | 'start' | 'answer', JSValueHandle>;
   #function!: JSValueHandle;
+  /** What the guest was last told by `describe`. */
+  #traits: string | undefined;
   #refusedImport: string | undefined;
 
   private constructor(source: FunctionSource) {
@@ -74,12 +76,20 @@ export class Instance {
     }
   }
 
-  start(call: number, mode: Mode, head: string, body: string | null): void {
+  start(call: number, { mode, ids, trackingIds, traits, bodies }: RunOrder, index: number): void {
     const vm = this.#vm;
+    if (traits[index] !== this.#traits) {
+      this.#traits = traits[index];
+      this.#enter(this.#entries.describe, [vm.newString(this.#traits ?? '')]);
+    }
     const flag = (value: boolean): JSValueHandle => (value ? vm.true : vm.false);
-    const values = [vm.newNumber(call), flag(mode === 'bitmaps'), vm.newString(head)];
-    if (body !== null) values.push(vm.newString(body), flag(LONG_NUMBER.test(body)));
-    this.#enter(this.#entries.start, [this.#function.dup(), ...values]);
+    const values = [this.#function.dup(), vm.newNumber(call), flag(mode === 'bitmaps')];
+    values.push(vm.newString(ids[index] ?? ''), vm.newString(trackingIds[index] ?? ''));
+    const body = bodies[index];
+    if (typeof body === 'string') {
+      values.push(vm.newString(body), vm.newNumber(Buffer.byteLength(body)), flag(LONG_NUMBER.test(body)));
+    }
+    this.#enter(this.#entries.start, values);
   }
 
   answer({ request, value, fault, payload }: Answer): void {
@@ -136,6 +146,10 @@ export class Instance {
     const settings = JSON.stringify({ tenant, network, node, config, longestLine: LIMITS.readableBytes });
     const boot = this.#defaultExport("export { default } from './main.ts';", 'millrace') ?? vm.undefined;
     const entries = vm.callFunction(boot, vm.undefined, lent, vm.newString(settings));
-    this.#entries = { start: entries.getProp('start'), answer: entries.getProp('answer') };
+    this.#entries = {
+      describe: entries.getProp('describe'),
+      start: entries.getProp('start'),
+      answer: entries.getProp('answer'),
+    };
   }
 }

@@ -72,7 +72,7 @@ export class Run {
   /** Keeps the result of the message that is over, if any, and says whether to start another. */
   #keepAndCarryOn(): boolean {
     const { call } = this;
-    if (!call) return this.#order.heads.length > 0;
+    if (!call) return this.#order.ids.length > 0;
     if (call.fault) return false;
     this.#results.push(call.returned ?? null);
     this.#logs.push(...call.logs);
@@ -81,18 +81,17 @@ export class Run {
     this.call = undefined;
     const isFull =
       this.#outputBytes > LIMITS.commitBytes || this.#outputs >= LIMITS.outputs || this.#logs.length >= LOG_LINES;
-    const isLast = this.#results.length === this.#order.heads.length;
+    const isLast = this.#results.length === this.#order.ids.length;
     return !(isLast || isFull || call.fetched || performance.now() >= this.#stopAt);
   }
 
   #startNext(): void {
     const { instance, timeoutMs } = this.#residence;
-    const { mode, heads, bodies } = this.#order;
     const index = this.#results.length;
     this.call = new Call(this.#around.link, this.#order, index, timeoutMs);
     this.#around.meter.at(index);
     instance.deadline = this.call.deadline;
-    instance.start(this.call.id, mode, heads[index] ?? '', bodies[index] ?? null);
+    instance.start(this.call.id, this.#order, index);
   }
 
   /** An answer cannot be heard while other functions hold the thread, so that time is not charged. */
