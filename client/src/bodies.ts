@@ -14,16 +14,10 @@ export interface BodyReader {
   stream(): Bytes;
 }
 
-export interface ByteRange {
-  start: number;
-  /** Inclusive. Default: the last byte. */
-  end?: number;
-}
-
-export function openBulk(http: Http, url: string, range?: ByteRange): Promise<Bytes> {
+function openBulk(http: Http, url: string, start: number): Promise<Bytes> {
   // The key goes with this request, so the path must not be able to name another host.
   if (!url.startsWith('/')) throw localError('BAD_URL', `"${url}" is not a path on the server.`, 'Pass `bulk.url`.');
-  const headers = { range: range && `bytes=${range.start}-${range.end ?? ''}` };
+  const headers = { range: start > 0 ? `bytes=${start}-` : undefined };
   return http.request('GET', url, { headers }, (response) => response.body as Bytes);
 }
 
@@ -33,7 +27,7 @@ function download(http: Http, link: BulkLink, options: RetryOptions): Bytes {
   let reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
   let start = 0;
   const nextChunk = async (): Promise<Uint8Array | undefined> => {
-    reader ??= (await openBulk(http, link.url, start > 0 ? { start } : undefined)).getReader();
+    reader ??= (await openBulk(http, link.url, start)).getReader();
     try {
       return (await reader.read()).value;
     } catch (error) {

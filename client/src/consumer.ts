@@ -53,7 +53,12 @@ export class Consumer {
   /** Only an ack carries replies, and it releases the message that failed. That one is nacked when it comes back. */
   readonly #owedNacks = new Map<string, unknown>();
 
-  constructor(node: Receiver, read: (message: ReceivedMessage) => BodyReader, handler: Handler, options: ConsumeOptions) {
+  constructor(
+    node: Receiver,
+    read: (message: ReceivedMessage) => BodyReader,
+    handler: Handler,
+    options: ConsumeOptions,
+  ) {
     const { signal, idleMs = Number.POSITIVE_INFINITY, max = 100, leaseMs = 30_000 } = options;
     const onError = options.onError ?? ((error: unknown): void => console.error(`millrace: ${messageOf(error)}`));
     this.#node = node;
@@ -158,7 +163,10 @@ export class Consumer {
 
   #nack(receipt: string, count: number, cause: unknown): Promise<void> {
     const error = messageOf(cause).slice(0, ERROR_LENGTH) || 'The handler failed.';
-    const outage = (cause instanceof Outage || isTransient(cause)) && { outage: true, retryAfterMs: cause.retryAfterMs };
+    const outage = (cause instanceof Outage || isTransient(cause)) && {
+      outage: true,
+      retryAfterMs: cause.retryAfterMs,
+    };
     return this.#persist(() => this.#node.nack({ receipt, count, error, ...outage }));
   }
 

@@ -1,6 +1,14 @@
 export type * from '@millrace/engine/wire';
-export type { BodyReader, ByteRange } from './bodies.ts';
-export { type Client, type ClientOptions, createClient, type KeyClient, type TenantClient } from './client.ts';
+export type { BodyReader } from './bodies.ts';
+export {
+  type Client,
+  type ClientOptions,
+  createClient,
+  type Grant,
+  type KeyClient,
+  type NodeTypeSummary,
+  type TenantClient,
+} from './client.ts';
 export type { ConsumeOptions, Handler, Message } from './consumer.ts';
 export { MillraceError, Outage } from './errors.ts';
 export type { DeadLetterClient, DeployOptions, EdgeClient, NetworkClient } from './network.ts';

@@ -1,12 +1,20 @@
 import type {
-  Change, DeadLetter, NetworkFile, NetworkStatus, Page, PageRequest, ReceivedMessage, Tail, VersionSummary,
+  Change,
+  DeadLetter,
+  NetworkFile,
+  NetworkStatus,
+  Page,
+  PageRequest,
+  ReceivedMessage,
+  Tail,
+  VersionSummary,
 } from '@millrace/engine/wire';
 import { type Connection, type Pausable, pausable } from './connection.ts';
 import { type Call, type Http, jsonOf, path } from './http.ts';
 import { type NodeClient, nodeClient } from './node.ts';
 
 export interface DeployOptions {
-  /** Refuse, with 412, unless this is the current version. */
+  /** Refuse, with 412, unless this is the current version. 0 means that the network must not exist yet. */
   ifVersion?: number;
   /** Drop the backlogs of removed edges, instead of refusing with 409. */
   discard?: boolean;
@@ -19,7 +27,8 @@ export interface NetworkClient extends Pausable {
   read(version?: number): Promise<{ version: number; file: NetworkFile }>;
   /** Newest first. */
   versions(page?: PageRequest): Promise<Page<VersionSummary>>;
-  diff(versions?: { from?: number; to?: number }): Promise<Change[]>;
+  /** `to` is the current version unless given. */
+  diff(versions: { from: number; to?: number }): Promise<Change[]>;
   /** Deploys an earlier version again, as a new one. */
   rollback(version: number, options?: DeployOptions): Promise<{ version: number }>;
   delete(options?: DeployOptions): Promise<void>;

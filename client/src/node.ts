@@ -1,8 +1,7 @@
 import type { Accepted, LogEntry, OutgoingMessage, Page, PageRequest } from '@millrace/engine/wire';
 import { bodyReader } from './bodies.ts';
-import type { Connection } from './connection.ts';
+import { type Connection, type Pausable, pausable } from './connection.ts';
 import { type ConsumeOptions, Consumer, type Handler } from './consumer.ts';
-import { type Pausable, pausable } from './connection.ts';
 import { type Receiver, receiver } from './receiver.ts';
 import { Sender, type SendOptions } from './sender.ts';
 import type { UploadOptions, UploadSource } from './upload.ts';

@@ -57,7 +57,10 @@ export class Sender {
   }
 
   /** Reads ahead by about a batch, so a source of any length takes little memory. */
-  async sendAll(values: Iterable<unknown> | AsyncIterable<unknown>, options: Omit<SendOptions, 'key'> = {}): Promise<number> {
+  async sendAll(
+    values: Iterable<unknown> | AsyncIterable<unknown>,
+    options: Omit<SendOptions, 'key'> = {},
+  ): Promise<number> {
     const failures: unknown[] = [];
     let last: Promise<unknown> | undefined;
     let count = 0;

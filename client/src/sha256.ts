@@ -51,7 +51,8 @@ export class Sha256 {
       const mixedLate = rotate(late, 17) ^ rotate(late, 19) ^ (late >>> 10);
       words[i] = (words[i - 16] as number) + mixedEarly + (words[i - 7] as number) + mixedLate;
     }
-    let [a = 0, b = 0, c = 0, d = 0, e = 0, f = 0, g = 0, h = 0] = state;
+    // By index, because destructuring as an array would run an iterator for each block.
+    let { 0: a = 0, 1: b = 0, 2: c = 0, 3: d = 0, 4: e = 0, 5: f = 0, 6: g = 0, 7: h = 0 } = state;
     for (let i = 0; i < 64; i++) {
       const choice = (rotate(e, 6) ^ rotate(e, 11) ^ rotate(e, 25)) + ((e & f) ^ (~e & g));
       const first = (h + choice + (ROUND_CONSTANTS[i] as number) + (words[i] as number)) | 0;
@@ -65,8 +66,7 @@ export class Sha256 {
       b = a;
       a = (first + second) | 0;
     }
-    [a, b, c, d, e, f, g, h].forEach((word, i) => {
-      state[i] = (state[i] as number) + word;
-    });
+    const sums = [a, b, c, d, e, f, g, h];
+    for (let i = 0; i < 8; i++) state[i] = (state[i] as number) + (sums[i] as number);
   }
 }

@@ -30,7 +30,12 @@ export async function upload(
     'content-length': options.bytes?.toString(),
   };
   const post = (body: RequestInit['body']): Promise<Accepted> =>
-    http.json('POST', `${nodePath}/messages`, { headers, body, signal: retrying.signal, waitMs: Number.POSITIVE_INFINITY });
+    http.json('POST', `${nodePath}/messages`, {
+      headers,
+      body,
+      signal: retrying.signal,
+      waitMs: Number.POSITIVE_INFINITY,
+    });
 
   /** fetch reports a source that fails as a lost connection, which would be retried in vain. */
   const postStream = async (chunks: AsyncIterable<Uint8Array>): Promise<Accepted> => {

@@ -1,13 +1,54 @@
 import { Command } from 'commander';
-import { registerStart } from './start.ts';
+import { version } from '../../../package.json';
+import { registerAccess } from './commands/access.ts';
+import { registerDeadLetters } from './commands/dead-letters.ts';
+import { registerHandles } from './commands/handles.ts';
+import { registerInspect } from './commands/inspect.ts';
+import { registerNetworks } from './commands/networks.ts';
+import { registerReceive } from './commands/receive.ts';
+import { registerRun } from './commands/run.ts';
+import { registerSend } from './commands/send.ts';
+import { registerStatus } from './commands/status.ts';
+import { registerValidate } from './commands/validate.ts';
+import { registerVersions } from './commands/versions.ts';
+import { examples } from './flags.ts';
+import { report } from './report.ts';
+import { harmless } from './terminal.ts';
 
-const program = new Command('millrace');
-registerStart(program);
+const program = new Command('millrace')
+  .description('A dataflow engine in which no accepted message is lost, repeated or reordered between nodes.')
+  .version(version)
+  .helpCommand(false)
+  .showHelpAfterError('Add --help to see how it is used.')
+  .configureOutput({ outputError: (text, write) => write(harmless(text)) })
+  .addHelpText('after', examples('millrace start --demo', 'millrace send --help'));
+
+function group(heading: string, ...registrations: ((program: Command) => void)[]): void {
+  program.commandsGroup(heading);
+  for (const register of registrations) register(program);
+}
+
+group('With no server:', registerValidate, registerRun);
+group('Networks:', registerNetworks, registerStatus, registerVersions);
+group('Messages:', registerSend, registerReceive, registerInspect, registerHandles, registerDeadLetters);
+group('Access:', registerAccess);
+// These load the whole server, which the commands above start much sooner without.
+if (!program.commands.some((command) => command.name() === process.argv[2])) {
+  const [{ registerStart }, { registerBackup }] = await Promise.all([import('./start.ts'), import('./backup.ts')]);
+  group('The server:', registerStart, registerBackup);
+}
+
+// Each write learns of its own failure. Unheard, the event would end the process before it had cleaned up.
+process.stdout.on('error', () => undefined);
 
 try {
   await program.parseAsync();
 } catch (error) {
-  const { message, fix } = error as Error & { fix?: string };
-  console.error(fix ? `${message}\n${fix}` : message);
-  process.exit(1);
+  // A reader that has seen enough, such as `head`, is no fault.
+  if ((error as NodeJS.ErrnoException | undefined)?.code !== 'EPIPE') {
+    report(error);
+    process.exitCode = 1;
+  }
+  // A request that was refused half-way may still be waiting for standard input.
+  process.stderr.write('', () => process.exit());
 }

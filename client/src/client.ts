@@ -1,0 +1,104 @@
+import type {
+  Json,
+  NetworkFile,
+  NetworkSummary,
+  Page,
+  PageRequest,
+  Problem,
+  ReceivedMessage,
+  Role,
+} from '@millrace/engine/wire';
+import { type BodyReader, bodyReader } from './bodies.ts';
+import type { Connection } from './connection.ts';
+import type { MillraceError } from './errors.ts';
+import { Http, path } from './http.ts';
+import { type NetworkClient, networkBody, networkClient } from './network.ts';
+
+const TENANTS = '/v1/tenants';
+
+export interface ClientOptions {
+  /** Such as `http://127.0.0.1:4870`. */
+  url: string;
+  /** Leave it out in a page that the server itself served, which is signed in by its cookie. */
+  key?: string;
+  /** How long a send or a download keeps trying while the server is unavailable. Default: 60,000. */
+  retryForMs?: number;
+  /** Told of each failure that a send or a download is about to retry. */
+  onRetry?(error: MillraceError): void;
+  /** Ends the sends that are under way or waiting. */
+  signal?: AbortSignal;
+}
+
+/** What a key holds: a role in its tenant, or the use of one External node. */
+export type Grant = { role: Role } | { network: string; node: string };
+
+export interface NodeTypeSummary {
+  type: string;
+  title: string;
+  summary: string;
+  sends?: string;
+  /** The JSON Schema of the type's own fields. */
+  schema: Record<string, Json>;
+  examples: { config: Record<string, Json>; input: string; output: string[] }[];
+}
+
+export interface KeyClient {
+  list(page?: PageRequest): Promise<Page<{ id: string; createdAt: string } & Grant>>;
+  /** The key itself is given only this once. */
+  create(grant: Grant): Promise<{ id: string; key: string }>;
+  revoke(id: string): Promise<void>;
+}
+
+export interface TenantClient {
+  networks(page?: PageRequest): Promise<Page<NetworkSummary>>;
+  network(name: string): NetworkClient;
+  /** Every fault in a network, or in its text as YAML or JSON. None means that it can be deployed. */
+  validate(file: NetworkFile | string): Promise<Problem[]>;
+  readonly keys: KeyClient;
+}
+
+export interface Client {
+  tenant(name: string): TenantClient;
+  /** For the operator's key. */
+  readonly tenants: {
+    list(page?: PageRequest): Promise<Page<{ name: string; createdAt: string }>>;
+    /** Gives the tenant's first key, which has the owner role. */
+    create(name: string): Promise<{ name: string; key: string }>;
+  };
+  /** Whose key this is. The operator's belongs to no tenant. */
+  me(): Promise<{ operator: boolean; tenant?: string; id?: string; role?: Role; network?: string; node?: string }>;
+  nodeTypes(): Promise<Page<NodeTypeSummary>>;
+  /** The body of a message from `receive`, `peek`, `tail` or a dead letter, whether it is inline or spilled. */
+  body(message: Pick<ReceivedMessage, 'body' | 'bulk'>): BodyReader;
+}
+
+function tenantClient(connection: Connection, base: string): TenantClient {
+  const { http } = connection;
+  return {
+    networks: (query) => http.json('GET', `${base}/networks`, { query }),
+    network: (name) => networkClient(connection, path(base, 'networks', name)),
+    validate: async (file) =>
+      (await http.json<{ errors: Problem[] }>('POST', `${base}/validate`, networkBody(file))).errors,
+    keys: {
+      list: (query) => http.json('GET', `${base}/keys`, { query }),
+      create: (json) => http.json('POST', `${base}/keys`, { json }),
+      revoke: async (id) => http.json('DELETE', path(base, 'keys', id)),
+    },
+  };
+}
+
+/** Makes no request, and holds nothing that needs closing. */
+export function createClient({ url, key, retryForMs = 60_000, onRetry, signal }: ClientOptions): Client {
+  const http = new Http(url, key);
+  const connection: Connection = { http, retrying: { retryForMs, onRetry, signal }, senders: new Map() };
+  return {
+    tenant: (name) => tenantClient(connection, path(TENANTS, name)),
+    tenants: {
+      list: (query) => http.json('GET', TENANTS, { query }),
+      create: (name) => http.json('POST', TENANTS, { json: { name } }),
+    },
+    me: () => http.json('GET', '/v1/me'),
+    nodeTypes: () => http.json('GET', '/v1/node-types'),
+    body: (message) => bodyReader(http, message, connection.retrying),
+  };
+}

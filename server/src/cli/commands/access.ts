@@ -1,0 +1,80 @@
+import type { Grant, Role } from '@millrace/client';
+import { MillraceError } from '@millrace/engine/model';
+import { type Command, Option } from 'commander';
+import { examples, jsonOption } from '../flags.ts';
+import { type ListFlags, printList } from '../lists.ts';
+import { openClient, openTenant, type RemoteFlags, remoteCommand } from '../remote.ts';
+import { notice, print, printJson } from '../terminal.ts';
+
+type Flags = RemoteFlags & ListFlags;
+type GrantFlags = { role?: Role; network?: string; node?: string };
+
+const ROLES: readonly Role[] = ['owner', 'admin', 'user', 'read_only'];
+
+/** The key alone goes to standard output, so that `$(…)` captures it. */
+function printKey(made: { key: string }, what: string, { json }: Flags): Promise<void> {
+  if (json) return printJson(made);
+  notice(`${what} The key is shown only this once:`);
+  return print(made.key);
+}
+
+function grantOf({ role, network, node }: GrantFlags): Grant {
+  if (role) return { role };
+  if (network && node) return { network, node };
+  throw new MillraceError('BAD_GRANT', 'A key needs a role, or one External node to use.', {
+    fix: 'Pass --role, or both --network and --node.',
+  });
+}
+
+const listTenants = (flags: Flags): Promise<void> =>
+  printList(openClient(flags).tenants.list, flags, { TENANT: (item) => item.name, CREATED: (item) => item.createdAt });
+
+async function createTenant(name: string, flags: Flags): Promise<void> {
+  await printKey(await openClient(flags).tenants.create(name), `Made the tenant ${name}, and its owner's key.`, flags);
+}
+
+async function listKeys(flags: Flags): Promise<void> {
+  await printList((await openTenant(flags)).keys.list, flags, {
+    ID: (key) => key.id,
+    GRANT: (key) => ('role' in key ? key.role : `node ${key.node} of ${key.network}`),
+    CREATED: (key) => key.createdAt,
+  });
+}
+
+async function createKey(flags: Flags & GrantFlags): Promise<void> {
+  const grant = grantOf(flags);
+  const made = await (await openTenant(flags)).keys.create(grant);
+  await printKey(made, `Made a key with the id ${made.id}.`, flags);
+}
+
+async function revokeKey(id: string, flags: Flags): Promise<void> {
+  await (await openTenant(flags)).keys.revoke(id);
+  await print(`Revoked ${id}.`);
+}
+
+export function registerAccess(program: Command): void {
+  const tenants = program
+    .command('tenants')
+    .description("List and create tenants, with the operator's key.")
+    .addHelpText('after', examples('millrace tenants create acme --key "$(cat .millrace/admin.key)"'));
+  remoteCommand(tenants, 'list', 'List the tenants.').addOption(jsonOption()).action(listTenants);
+  remoteCommand(tenants, 'create <name>', "Create a tenant, and print its owner's key.")
+    .addOption(jsonOption('print JSON'))
+    .action(createTenant);
+
+  const keys = program
+    .command('keys')
+    .description("List, create and revoke a tenant's API keys.")
+    .addHelpText(
+      'after',
+      examples('millrace keys create --role read_only', 'millrace keys create --network orders --node intake'),
+    );
+  remoteCommand(keys, 'list', 'List the keys, without their secrets.').addOption(jsonOption()).action(listKeys);
+  remoteCommand(keys, 'create', 'Create a key for a role or for one External node, and print it.')
+    .addOption(new Option('--role <role>', 'what the key may do').choices(ROLES).conflicts(['network', 'node']))
+    .option('--network <name>', 'with --node: the network that the node is in')
+    .option('--node <name>', 'the one External node that the key may send and receive as')
+    .addOption(jsonOption('print JSON'))
+    .action(createKey);
+  remoteCommand(keys, 'revoke <id>', 'Revoke a key.').action(revokeKey);
+}

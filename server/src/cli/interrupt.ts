@@ -1,0 +1,7 @@
+/** Aborts on Ctrl-C or SIGTERM, so that the command can end in good order. */
+export function interruption(): AbortController {
+  const controller = new AbortController();
+  // The handlers stay, because one Ctrl-C arrives twice under npm: from the terminal and from npm.
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => controller.abort());
+  return controller;
+}

@@ -1,0 +1,79 @@
+import { dirname, resolve } from 'node:path';
+import {
+  createSandbox,
+  FILE_LIMITS,
+  invalidNetwork,
+  MillraceError,
+  type NetworkFile,
+  type NodeFile,
+  type Problem,
+  parseNetworkFile,
+  validateNetwork,
+} from '@millrace/engine';
+import { nodeTypes } from '@millrace/nodes';
+import { z } from 'zod';
+import { type Bundled, bundle } from './bundle.ts';
+import { labelOf, readText } from './files.ts';
+import type { FileProblem } from './report.ts';
+
+const CODE_AND_FILE: Bundled = {
+  problems: [{ detail: 'The node has both code and file.', fix: 'Remove one of them.' }],
+};
+
+/** Whether this is a node whose `file` stands for its `code`. Anything else is left for validation to judge. */
+function namesCodeFile(node: unknown): node is NodeFile & { file: string } {
+  const { type, file } = Object(node);
+  const config = nodeTypes.get(type)?.config;
+  if (!config || typeof file !== 'string') return false;
+  const { properties = {} } = z.toJSONSchema(config, { io: 'input', unrepresentable: 'any' });
+  return 'code' in properties && 'file' in properties;
+}
+
+/** Puts code in the place of each `file` that can be bundled, and gives every outcome by the node's name. */
+async function bundleNodes(network: unknown, folder: string): Promise<Map<string, Bundled>> {
+  const nodes: Record<string, unknown> = Object(Object(network).nodes);
+  const outcomes = new Map<string, Bundled>();
+  for (const [name, node] of Object.entries(nodes).slice(0, FILE_LIMITS.nodes)) {
+    if (!namesCodeFile(node)) continue;
+    const { file, ...fields } = node;
+    const outcome = 'code' in fields ? CODE_AND_FILE : await bundle(resolve(folder, file));
+    if ('code' in outcome) nodes[name] = { ...fields, code: outcome.code };
+    outcomes.set(name, outcome);
+  }
+  return outcomes;
+}
+
+/** Points the faults of bundled nodes at `file`, or into the file itself, since the user wrote no `code`. */
+function blameFiles(problems: Problem[], outcomes: Map<string, Bundled>): FileProblem[] {
+  return problems.flatMap((problem): FileProblem[] => {
+    const [, node, plainName, quotedName] =
+      /^(nodes(?:\.([\w-]+)|\["(.+)"\]))\.(?:code|file)$/.exec(problem.path) ?? [];
+    const outcome = outcomes.get(plainName ?? quotedName ?? '');
+    if (!outcome) return [problem];
+    const path = `${node}.file`;
+    if ('problems' in outcome) return outcome.problems.map((own) => ({ ...own, path }));
+    const { codeLine, ...rest } = problem;
+    return [{ ...rest, path, ...(outcome.file && codeLine && { file: outcome.file, line: codeLine }) }];
+  });
+}
+
+async function load(text: string, folder: string): Promise<NetworkFile> {
+  const { value, locate } = parseNetworkFile(text);
+  const outcomes = await bundleNodes(value, folder);
+  const sandbox = createSandbox({ threads: 1 });
+  const found = await validateNetwork(value, { nodeTypes, sandbox }).finally(() => sandbox.close());
+  if (found.length === 0) return value as NetworkFile;
+  const problems = blameFiles(found, outcomes).map((problem) => (problem.file ? problem : locate(problem)));
+  throw invalidNetwork(problems.sort((one, other) => (one.line ?? 0) - (other.line ?? 0)));
+}
+
+/** A valid network, with each `file` turned into `code`. Otherwise it throws every fault, each with its file. */
+export async function readNetwork(path: string): Promise<NetworkFile> {
+  const text = await readText(path, FILE_LIMITS.bytes);
+  try {
+    return await load(text, dirname(path));
+  } catch (error) {
+    if (!(error instanceof MillraceError && error.errors)) throw error;
+    throw invalidNetwork(error.errors.map((problem): FileProblem => ({ file: labelOf(path), ...problem })));
+  }
+}

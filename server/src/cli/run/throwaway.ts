@@ -1,0 +1,29 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Logger } from '@millrace/engine';
+import { type RunningServer, startServer } from '../../host/index.ts';
+import { notice } from '../terminal.ts';
+import type { RunFlags } from './plan.ts';
+
+const errorsOnly: Logger = {
+  info: () => undefined,
+  warn: () => undefined,
+  error: ({ err }: { err?: Error }, text) => notice(err ? `${text} ${err.message}` : text),
+};
+
+/** A whole server on a free loopback port, of which nothing is left afterwards. */
+export async function withThrowawayServer(
+  flags: RunFlags,
+  work: (server: RunningServer) => Promise<void>,
+): Promise<void> {
+  const allowEgress = flags.allowEgress?.flatMap((list) => list.split(/[\s,]+/)).filter(Boolean);
+  const data = await mkdtemp(join(tmpdir(), 'millrace-run-'));
+  try {
+    const { installRedis } = flags;
+    const server = await startServer({ port: 0, data, throwaway: true, allowEgress, installRedis, log: errorsOnly });
+    await work(server).finally(() => server.stop());
+  } finally {
+    await rm(data, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
