@@ -59,6 +59,7 @@ describe('what a function returns', () => {
     const json = '{"id":9007199254740993,"n":[-12345678901234567890123,0.1234567890123456789012,1e999,1e-999,0.1]}';
     const code = `await context.table.set('k', message.json()); return { ...(await context.table.get('k')) }`;
     expect(await sent(code, json)).toEqual([json]);
+    expect(await sent('return structuredClone(message.json())', json)).toEqual([json]);
     expect(await sent(code, spilled(`\uFEFF${json}`))).toEqual([json]);
   });
 
@@ -70,6 +71,7 @@ describe('what a function returns', () => {
     ['return () => 1', 'BAD_RETURN'],
     [`return Array(${LIMITS.outputs + 1}).fill('')`, 'TOO_MANY_OUTPUTS'],
     [`return Array(33).fill('x'.repeat(2 ** 20))`, 'OUTPUTS_TOO_LARGE'],
+    ['[1].forEach(async () => null.a); return 1', 'FUNCTION_THREW'],
     ['return message.json()', 'BODY_NOT_JSON'],
     ['message.body = "x"; return message', 'FUNCTION_THREW'],
     ['await context.table.set("k", 1, { ttl: 5 })', 'BAD_ARGUMENT'],
@@ -162,6 +164,24 @@ describe('outages', () => {
     expect(await sent('return context.fetch("http://a.test").catch(() => "coped")', '', { fetch: fails })).toEqual([
       'coped',
     ]);
+  });
+
+  it('include the failure of a fetch that was not awaited, unless something catches it', async () => {
+    const attempt = (code) =>
+      run(`const call = () => context.fetch("http://a.test"); ${code}; return 1`, '', { fetch: fails });
+    expect((await attempt('[1, 2].forEach(async () => { await call() })')).error).toBe(down);
+    for (const code of [
+      'call().catch(() => {})',
+      'const early = call(); await context.table.get("k"); try { await early } catch {}',
+      'await Promise.all([call(), call()]).catch(() => {})',
+      'await Promise.allSettled([call(), Promise.reject(1)])',
+      'try { for await (const _ of (async function* () { await call() })()); } catch {}',
+      'try { await context.write((function* () { throw 1 })()) } catch {}',
+      'try { await (async () => call())() } catch {}',
+      'await call().finally(() => {}).catch(() => {})',
+    ]) {
+      expect(bodiesOf(await attempt(code)), code).toEqual(['1']);
+    }
   });
 
   it.each([408, 429, 502, 503, 504])('include a throw after a %i, but not after a 500', async (status) => {

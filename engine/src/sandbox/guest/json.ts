@@ -48,3 +48,21 @@ export function letJsonWriteBigInts(): void {
     },
   });
 }
+
+function restoreDecimals(original: unknown, copy: unknown, seen: Set<unknown>): unknown {
+  if (original instanceof LongDecimal) return original;
+  if (typeof original !== 'object' || typeof copy !== 'object' || !original || !copy || seen.has(copy)) return copy;
+  seen.add(copy);
+  for (const [key, value] of ArrayBuffer.isView(original) ? [] : Object.entries(original)) {
+    if (typeof value === 'object') Reflect.set(copy, key, restoreDecimals(value, Reflect.get(copy, key), seen));
+  }
+  return copy;
+}
+
+/** By itself, `structuredClone` would turn a long decimal into `{}`. */
+export function letClonesKeepDigits(): void {
+  const clone = structuredClone;
+  Object.assign(globalThis, {
+    structuredClone: (value: unknown): unknown => restoreDecimals(value, clone(value), new Set()),
+  });
+}

@@ -1,6 +1,6 @@
 import { Context, createLog } from './context.ts';
 import { type Ask, type Host, type Refusal, Refused, type Reply } from './host.ts';
-import { letJsonWriteBigInts } from './json.ts';
+import { letClonesKeepDigits, letJsonWriteBigInts } from './json.ts';
 import { Message, type Traits } from './message.ts';
 import { tagBitmap, tagOutputs, tagThrown } from './returns.ts';
 
@@ -14,6 +14,7 @@ export default function boot(host: Host, settings: string): object {
   const waiters = new Map<number, Waiter>();
   Object.assign(globalThis, { console: log });
   letJsonWriteBigInts();
+  letClonesKeepDigits();
 
   const askFor =
     (call: number): Ask =>
@@ -34,12 +35,16 @@ export default function boot(host: Host, settings: string): object {
   const succeed = (call: number, wantsBitmap: boolean, message: Message, value: unknown): void =>
     host.settle(call, wantsBitmap ? tagBitmap(value) : tagOutputs(host, call, message, value));
 
+  const fail = (call: number, error: unknown): void => host.settle(call, tagThrown(error));
+
   const succeedLater = (call: number, wantsBitmap: boolean, message: Message, promise: unknown): unknown =>
     Promise.resolve(promise)
       .then((value) => succeed(call, wantsBitmap, message, value))
-      .catch((error: unknown) => host.settle(call, tagThrown(error)));
+      .catch((error: unknown) => fail(call, error));
 
   return {
+    fail,
+
     /** Sets the traits of the messages that start from now on. */
     describe(json: string): void {
       traits = JSON.parse(json);
@@ -63,7 +68,7 @@ export default function boot(host: Host, settings: string): object {
         if (typeof (value as Promise<unknown>)?.then === 'function') succeedLater(call, wantsBitmap, message, value);
         else succeed(call, wantsBitmap, message, value);
       } catch (error) {
-        host.settle(call, tagThrown(error));
+        fail(call, error);
       }
     },
 

@@ -21,10 +21,14 @@ export class Instance {
   deadline = Number.POSITIVE_INFINITY;
   readonly #source: FunctionSource;
   #vm!: QuickJS;
-  #entries!: Record<'describe' | 'start' | 'answer', JSValueHandle>;
+  #entries!: Record<'describe' | 'start' | 'answer' | 'fail', JSValueHandle>;
   #function!: JSValueHandle;
   /** What the guest was last told by `describe`. */
   #traits: string | undefined;
+  /** The call that was last started or answered. */
+  #call = 0;
+  /** Rejected promises that nothing has caught so far, by identity. */
+  readonly #rejections = new Map<number, { call: number; promise: JSValueHandle; reason: JSValueHandle }>();
   #refusedImport: string | undefined;
 
   private constructor(source: FunctionSource) {
@@ -45,6 +49,7 @@ export class Instance {
       maxStackSize: STACK_BYTES,
       timezoneOffset: 0,
       interruptHandler: () => performance.now() > instance.deadline,
+      onUnhandledRejection: instance.#track.bind(instance),
       moduleLoader: { normalize, load: (name: string) => guest.get(name) ?? '' },
     });
     instance.#boot(host);
@@ -78,6 +83,7 @@ export class Instance {
 
   start(call: number, { mode, ids, trackingIds, traits, bodies }: RunOrder, index: number): void {
     const vm = this.#vm;
+    this.#call = call;
     if (traits[index] !== this.#traits) {
       this.#traits = traits[index];
       this.#enter(this.#entries.describe, [vm.newString(this.#traits ?? '')]);
@@ -92,12 +98,22 @@ export class Instance {
     this.#enter(this.#entries.start, values);
   }
 
-  answer({ request, value, fault, payload }: Answer): void {
+  answer(call: number, { request, value, fault, payload }: Answer): void {
     const vm = this.#vm;
+    this.#call = call;
     const values = [vm.newNumber(request), vm.newString(JSON.stringify({ value, fault }))];
     if (payload !== undefined)
       values.push(typeof payload === 'string' ? vm.newString(payload) : vm.newUint8Array(payload));
     this.#enter(this.#entries.answer, values);
+  }
+
+  /** Fails a call that is over with a rejection that it never caught, as work that was not awaited may have failed. */
+  finish(call: number): void {
+    for (const [identity, rejection] of this.#rejections) {
+      if (rejection.call !== call) continue;
+      this.#enter(this.#entries.fail, [this.#vm.newNumber(call), rejection.reason.dup()]);
+      this.#forget(identity);
+    }
   }
 
   /** Explains an error that escaped the guest. */
@@ -108,6 +124,19 @@ export class Instance {
     if (message === 'interrupted') return timedOut(timeoutMs, lineIn(stack));
     if (message === 'out of memory') return outOfMemory(this.#source.memoryBytes ?? MEMORY_BYTES, lineIn(stack));
     return faultOfThrown({ detail: `${name}: ${message}`, stack });
+  }
+
+  #track(promise: JSValueHandle, reason: JSValueHandle, isHandled: boolean): void {
+    this.#forget(promise.identity);
+    if (isHandled) return;
+    this.#rejections.set(promise.identity, { call: this.#call, promise: promise.dup(), reason: reason.dup() });
+  }
+
+  #forget(identity: number): void {
+    const rejection = this.#rejections.get(identity);
+    this.#rejections.delete(identity);
+    rejection?.promise.dispose();
+    rejection?.reason.dispose();
   }
 
   #enter(entry: JSValueHandle, values: JSValueHandle[]): void {
@@ -150,6 +179,7 @@ export class Instance {
       describe: entries.getProp('describe'),
       start: entries.getProp('start'),
       answer: entries.getProp('answer'),
+      fail: entries.getProp('fail'),
     };
   }
 }

@@ -42,7 +42,7 @@ export class Run {
     try {
       meter.slice(this.#order.run, limitMs, () => {
         instance.deadline = this.call?.deadline ?? 0;
-        if (heard) instance.answer(heard);
+        if (heard && this.call) instance.answer(this.call.id, heard);
         while ((!this.call || this.call.isOver) && this.#keepAndCarryOn()) this.#startNext();
       });
     } catch (error) {
@@ -73,6 +73,7 @@ export class Run {
   #keepAndCarryOn(): boolean {
     const { call } = this;
     if (!call) return this.#order.ids.length > 0;
+    this.#residence.instance.finish(call.id);
     if (call.fault) return false;
     this.#results.push(call.returned ?? null);
     this.#logs.push(...call.logs);
