@@ -1,0 +1,130 @@
+import type { LaneSnapshot } from '../machines/lane.ts';
+import { MillraceError } from '../model/errors.ts';
+import type { Failure, LogEntry } from '../model/wire.ts';
+import { bulkIdsOf, type Envelope, type Frame, sealFrames } from './frame.ts';
+import { type LeaseTerms, type Offer, openView, type ReadFrame, type Stored } from './lanes.ts';
+import { type Letter, sealLetter } from './letters.ts';
+import commitLua from './lua/commit.lua?raw';
+import { type LuaList, listOf, script } from './script.ts';
+import { type Guard, Redeployed, type Store } from './store.ts';
+import { sealTableChanges, type TableChanges } from './table.ts';
+
+const commitScript = script(commitLua);
+
+export interface Input {
+  readonly lane: string;
+  readonly position: number;
+  /** Left out by an operator, who takes the lane from whoever holds it. */
+  readonly epoch?: number;
+  /** How many messages are consumed. */
+  readonly count: number;
+  /** The lane's machine, if it moved. With no snapshot it is as it started. */
+  readonly trouble?: { readonly snapshot?: LaneSnapshot; readonly delayMs: number };
+  /** Remember that a receipt was settled this way, so that a repeat does nothing. */
+  readonly receipt?: 'ack' | 'nack';
+  /** Lease the lane again. `had` are frames that need not be sent back. */
+  readonly next?: LeaseTerms & { readonly had: readonly ReadFrame[] };
+}
+
+export interface LaneOutput {
+  readonly edge: string;
+  readonly lane: number;
+  readonly envelopes: readonly Envelope[];
+}
+
+export interface Counts {
+  received: number;
+  sent: number;
+  filtered: number;
+  failed: number;
+}
+
+/** Everything that one commit checks and writes. It needs `guard` or `revision`. */
+export interface Plan {
+  readonly networkUid: string;
+  readonly node: string;
+  readonly guard?: Guard;
+  /** The node's, which unlike `guard` outlasts changes to other nodes. */
+  readonly revision?: string;
+  readonly input?: Input;
+  /** Refuse unless there is room for this many new messages. */
+  readonly admit?: number;
+  /** Idempotency keys, as digests, that must be new. */
+  readonly seen?: readonly { readonly key: string; readonly answer: string }[];
+  readonly tick?: { readonly from: number; readonly to?: number };
+  readonly outputs?: readonly LaneOutput[];
+  readonly letters?: readonly Letter[];
+  readonly takeLetters?: readonly { readonly id: string; readonly revision: string }[];
+  readonly table?: TableChanges;
+  readonly counts?: Partial<Counts>;
+  readonly lastError?: Failure;
+  readonly log?: readonly LogEntry[];
+  /** Lease up to this many of the lanes that the outputs wake. */
+  readonly adopt?: LeaseTerms & { readonly lanes: number };
+  readonly checkOnly?: boolean;
+}
+
+export type Fullness = { cause: 'edge'; edge: string } | { cause: 'quota' | 'memory' };
+
+/** Nothing was written. */
+export type Refusal =
+  | { refused: 'lease-lost' | 'repeated' | 'ticked' | 'table-changed' | 'table-busy' | 'letter-changed' }
+  | { refused: 'seen'; answers: Record<string, string> }
+  | { refused: 'full'; full: Fullness };
+
+export type Outcome = Refusal | { refused?: undefined; next?: Offer; adopted: Offer[] };
+
+type Reply =
+  | Refusal
+  | { refused: 'redeployed' }
+  | { refused: 'upload-expired' }
+  | { refused?: undefined; next?: Stored<Offer>; adopted?: LuaList<Stored<Offer>> };
+
+const uploadExpired = (): MillraceError =>
+  new MillraceError('UPLOAD_EXPIRED', 'The server stalled for so long that the large body was cleared away.', {
+    kind: 'unavailable',
+    fix: 'Send it again.',
+  });
+
+const sealInput = (store: Store, { trouble, next, ...rest }: Input): object => ({
+  ...rest,
+  trouble: trouble && {
+    state: trouble.snapshot?.value ?? false,
+    sealed: trouble.snapshot && store.seal(trouble.snapshot, 'trouble'),
+    delayMs: trouble.delayMs,
+  },
+  next: next && { leaseMs: next.leaseMs, max: next.max, have: next.had.at(-1)?.job },
+});
+
+/** Throws `Redeployed` if the guard or revision is no longer current. */
+export async function commit(store: Store, plan: Plan): Promise<Outcome> {
+  const { outputs = [], letters = [], input, table, lastError, log, ...rest } = plan;
+  const data: string[] = [];
+  const attach = (text: string): number => data.push(text) - 1;
+  const written: Frame[] = [];
+  const frames = outputs.flatMap(({ edge, lane, envelopes }) =>
+    sealFrames(store, edge, envelopes).map((frame) => {
+      written.push(frame);
+      return { edge, lane, messages: frame.envelopes.length, bulk: bulkIdsOf(frame.envelopes), data: attach(frame.text) };
+    }),
+  );
+  const request = {
+    ...rest,
+    frames,
+    letters: letters.map((letter) => sealLetter(store, letter, attach)),
+    input: input && sealInput(store, input),
+    table: table && sealTableChanges(store, table, attach),
+    lastError: lastError && store.seal(lastError, 'failure'),
+    log: log?.map((entry) => store.seal(entry, 'log')),
+  };
+  const answer = await store.run<Reply>(commitScript, request, data);
+  const { reply } = answer;
+  if (reply.refused === 'redeployed') throw new Redeployed();
+  if (reply.refused === 'upload-expired') throw uploadExpired();
+  if (reply.refused) return reply;
+  const sources = { data: answer.data, written };
+  return {
+    next: reply.next && openView(store, reply.next, { ...sources, had: input?.next?.had }),
+    adopted: listOf(reply.adopted).map((offer) => openView(store, offer, sources)),
+  };
+}

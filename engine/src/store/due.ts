@@ -1,0 +1,34 @@
+import clearLua from './lua/clear.lua?raw';
+import dueLua from './lua/due.lua?raw';
+import tickLua from './lua/tick.lua?raw';
+import { type LuaList, listOf, script } from './script.ts';
+import type { Guard, Store } from './store.ts';
+
+const dueScript = script(dueLua);
+const clearScript = script(clearLua);
+const tickScript = script(tickLua);
+
+/** Each piece of work reads `kind:id`. `waitMs` is the time until the first that is not due yet. */
+export async function readDue(store: Store, limit: number): Promise<{ due: string[]; waitMs?: number }> {
+  const { reply } = await store.run<{ due: LuaList<string>; waitMs?: number }>(dueScript, { limit });
+  return { due: listOf(reply.due), waitMs: reply.waitMs };
+}
+
+/** One step of clearing away a retired lane or a removed network's dead letters. True once nothing is left. */
+export async function clearSome(store: Store, kind: 'drain' | 'letters', id: string): Promise<boolean> {
+  return (await store.run<{ done: boolean }>(clearScript, { kind, id })).reply.done;
+}
+
+export interface DueTick extends Guard {
+  /** The first tick that has not been sent. */
+  readonly at: number;
+  readonly now: number;
+}
+
+export async function readTick(store: Store, node: string): Promise<DueTick | undefined> {
+  return (await store.run<{ tick?: DueTick }>(tickScript, { node })).reply.tick;
+}
+
+export async function postponeTick(store: Store, node: string, postponeMs: number): Promise<void> {
+  await store.run(tickScript, { node, postponeMs });
+}

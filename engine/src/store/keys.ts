@@ -1,0 +1,60 @@
+/**
+ * What a tenant keeps, by the kind in the key's name. Scripts build the same names with `key` in lua/lib/base.lua.
+ * Users' text is in none of them, apart from the names of networks.
+ */
+export type KeyKind =
+  /** Never exists. Declaring it makes a Cluster slot that is moving answer TRYAGAIN before any write. */
+  | 'absent'
+  /** Sorted set: `kind:id` of a piece of work → when it is due. */
+  | 'due'
+  /** Hash: `bytes` queued, and the `sequence` that epochs, generations and versions are drawn from. */
+  | 'usage'
+  /** Sorted set of network names. */
+  | 'networks'
+  /** Hash by name: `uid`, `version`, `stamp` (both together) and `state`. */
+  | 'network'
+  /** Hash by network uid: version → sealed deployment. */
+  | 'versions'
+  /** Hash by uid: `revision`, `state`, `gates`, the breaker, the schedule and counters. */
+  | 'node'
+  /** Hash by uid: `to`, `pull`, `state`, `gates`, `generations` of lanes and depths. */
+  | 'edge'
+  /** Hash by `edge.generation.index`: cursor, lease and trouble. Its frames are in the queue `frames.<id>`. */
+  | 'lane'
+  /** Set by edge uid: the lanes that wait for it to have room. */
+  | 'blocked'
+  /** Bitmap by epoch range: the receipts that were acked or nacked. */
+  | 'settled'
+  /** String by digest: an idempotency key and its answer. */
+  | 'seen'
+  /** Counter by hour: the bytes of the idempotency keys made in it. */
+  | 'seen-bytes'
+  /** Hash by digest: a table value, and the increments that are not yet folded into it. */
+  | 'table'
+  /** Sorted set: the leases that wait for their turn at the table. */
+  | 'table-queue'
+  /** Sorted set by network uid: the ids of its dead letters. */
+  | 'letters'
+  /** Hash by network uid: edge uid → its number of dead letters. */
+  | 'letter-counts'
+  /** Hash by id: one dead letter. */
+  | 'letter'
+  /** Hash: bulk file → its references; 0 while uploading or in its grace period, -1 once doomed. */
+  | 'bulk'
+  /** Sorted set: a backup → until when it suspends deletion. */
+  | 'bulk-holds'
+  /** Capped lists, newest first, by node uid and by edge uid. */
+  | 'log'
+  | 'tail';
+
+/** The one channel of every tenant. A hint reads `tenantId kind:id delayMs`. */
+export const HINTS = 'millrace:hints';
+
+/** The braces keep all of a tenant in one Cluster slot. */
+export const tenantPrefix = (tenantId: string): string => `millrace:{${tenantId}}`;
+
+export const keyOf = (tenantId: string, kind: KeyKind, id?: string): string =>
+  id === undefined ? `${tenantPrefix(tenantId)}:${kind}` : `${tenantPrefix(tenantId)}:${kind}:${id}`;
+
+/** A lane's BullMQ queue, under `tenantPrefix`. */
+export const queueName = (laneId: string): string => `frames.${laneId}`;

@@ -1,0 +1,144 @@
+import type { LaneSnapshot } from '../machines/lane.ts';
+import { type Envelope, type Frame, openFrame } from './frame.ts';
+import holdLua from './lua/hold.lua?raw';
+import leaseLua from './lua/lease.lua?raw';
+import peekLua from './lua/peek.lua?raw';
+import purgeLua from './lua/purge.lua?raw';
+import receiveLua from './lua/receive.lua?raw';
+import { type LuaList, listOf, script } from './script.ts';
+import type { Guard, Store } from './store.ts';
+
+const scripts = {
+  hold: script(holdLua),
+  lease: script(leaseLua),
+  peek: script(peekLua),
+  purge: script(purgeLua),
+  receive: script(receiveLua),
+};
+
+export interface Lease {
+  readonly lane: string;
+  readonly epoch: number;
+}
+
+export interface LeaseTerms {
+  readonly leaseMs: number;
+  /** The most messages wanted. */
+  readonly max: number;
+  /** Frames are read until they pass this size. */
+  readonly bytes?: number;
+}
+
+export interface ReadFrame {
+  readonly job: number;
+  readonly envelopes: readonly Envelope[];
+}
+
+/** The front of a lane. */
+export interface LaneView extends Lease {
+  readonly edge: string;
+  /** How many of the lane's messages have been consumed. */
+  readonly position: number;
+  /** How many of those are in the first frame. */
+  readonly offset: number;
+  readonly frames: readonly ReadFrame[];
+  /** Absent while the lane's machine is as it started. */
+  readonly trouble?: LaneSnapshot;
+  /** On Redis's clock. */
+  readonly now: number;
+}
+
+/** A leased lane. */
+export interface Offer extends LaneView, Guard {
+  /** The most messages that may run. */
+  readonly max: number;
+  /** How many outputs fill an edge. */
+  readonly room: number;
+  /** The messages on the edges of the cycle that the lane is in. */
+  readonly cycleDepth: number;
+  /** Processes died here, so record each start. */
+  readonly careful: boolean;
+  /** Recorded starts of the head message, none of which ended. */
+  readonly starts: number;
+  /** The node's breaker is not as it started. */
+  readonly breakerStirred: boolean;
+  /** The node's breaker is not closed, and this lease is its one probe. */
+  readonly probe: boolean;
+}
+
+export type Stored<View extends LaneView> = Omit<View, 'edge' | 'frames' | 'trouble'> & {
+  frames: LuaList<{ job: number; data?: number; written?: number }>;
+  trouble?: string;
+};
+
+/** Where a script's reply may say that a frame is: in its own data, in the request, or in an earlier reply. */
+export interface FrameSources {
+  readonly data: readonly string[];
+  readonly written?: readonly Frame[];
+  readonly had?: readonly ReadFrame[];
+}
+
+export const edgeOfLane = (lane: string): string => lane.slice(0, lane.indexOf('.'));
+
+export function openView<View extends LaneView>(store: Store, stored: Stored<View>, sources: FrameSources): View {
+  const edge = edgeOfLane(stored.lane);
+  const frames = listOf(stored.frames).map(({ job, data, written }): ReadFrame => {
+    const known = written === undefined ? sources.had?.find((frame) => frame.job === job) : sources.written?.[written];
+    return { job, envelopes: known?.envelopes ?? openFrame(store, edge, sources.data[data ?? -1] ?? '') };
+  });
+  const trouble = stored.trouble && store.open<LaneSnapshot>(stored.trouble, 'trouble');
+  return { ...stored, edge, frames, trouble } as unknown as View;
+}
+
+/** The first `max` messages of a view. */
+export function envelopesOf({ frames, offset }: LaneView, max: number): Envelope[] {
+  let envelopes: Envelope[] = [];
+  for (const [index, frame] of frames.entries()) {
+    const start = index === 0 ? offset : 0;
+    envelopes = envelopes.concat(frame.envelopes.slice(start, start + max - envelopes.length));
+  }
+  return envelopes;
+}
+
+/** With neither, the lane will be announced when it has work. */
+export interface LeaseResult {
+  offer?: Offer;
+  waitMs?: number;
+}
+
+type LeaseReply = { offer?: Stored<Offer>; waitMs?: number };
+
+export async function leaseLane(store: Store, lane: string, terms: LeaseTerms): Promise<LeaseResult> {
+  const { reply, data } = await store.run<LeaseReply>(scripts.lease, { lane, terms });
+  return { offer: reply.offer && openView(store, reply.offer, { data }), waitMs: reply.waitMs };
+}
+
+/** Leases a lane of one of `edges` for an outside consumer. */
+export async function leaseAny(store: Store, guard: Guard, edges: readonly string[], terms: LeaseTerms): Promise<LeaseResult> {
+  const { reply, data } = await store.run<LeaseReply>(scripts.receive, { guard, edges, terms: { ...terms, pull: true } });
+  return { offer: reply.offer && openView(store, reply.offer, { data }), waitMs: reply.waitMs };
+}
+
+/** Whether every one of `leases` was still held. */
+export async function renewLeases(store: Store, leases: readonly Lease[], leaseMs: number, start = false): Promise<boolean> {
+  const request = { leases: leases.map(({ lane, epoch }) => ({ lane, epoch })), leaseMs, start };
+  return (await store.run<{ held: number }>(scripts.hold, request)).reply.held === leases.length;
+}
+
+export const releaseLease = (store: Store, lease: Lease): Promise<boolean> => renewLeases(store, [lease], 0);
+
+export interface PeekRequest {
+  readonly lane: string;
+  readonly max: number;
+  readonly bytes?: number;
+  readonly from?: { readonly job: number; readonly offset: number };
+}
+
+export async function peekLane(store: Store, request: PeekRequest): Promise<LaneView> {
+  const { reply, data } = await store.run<Stored<LaneView>>(scripts.peek, request);
+  return openView(store, reply, { data });
+}
+
+export async function purgeEdge(store: Store, guard: Guard, edge: string, lanes: number): Promise<number> {
+  return (await store.run<{ purged: number }>(scripts.purge, { guard, edge, lanes })).reply.purged;
+}

@@ -1,0 +1,124 @@
+-- The commit: consume input, store outputs, write state. Lua has no rollback, so every check comes before any write.
+-- Request and reply: `Plan` and `Outcome` in ../commit.ts.
+
+local SEEN_MS, SETTLED_MS = 24 * HOUR_MS, HOUR_MS
+local LOG_LINES = 1000
+
+local input = request.input
+local lane = input and record('lane', input.lane)
+local node = record('node', request.node)
+
+-- A settled receipt is remembered in two bits, by its epoch.
+local function settledBit()
+  return key('settled', math.floor(input.epoch / 32768)), input.epoch % 32768 * 2 + (input.receipt == 'nack' and 1 or 0)
+end
+
+local function inputRefusal()
+  if input.receipt and call('GETBIT', settledBit()) == 1 then return 'repeated' end
+  if not isBeingRead(lane) then return 'lease-lost' end
+  if number(lane.position) ~= input.position then return 'lease-lost' end -- the cursor check
+  if input.epoch and number(lane.epoch) ~= input.epoch then return 'lease-lost' end -- the lease check
+  assertNotPaused(lane.id)
+end
+
+local function seenAnswers()
+  local answers
+  for _, seen in each(request.seen) do
+    local answer = call('GET', key('seen', seen.key))
+    if answer then
+      answers = answers or {}
+      answers[seen.key] = answer
+    end
+  end
+  return answers
+end
+
+local function tableRefusal()
+  if not tableIsAsRead(request.table.reads) then return 'table-changed' end
+  local turn = request.table.writes[1] and currentTurn()
+  if turn and turn ~= turnOf(input.lane, input.epoch) then return 'table-busy' end
+end
+
+local function contentRefusal()
+  for _, taken in each(request.takeLetters) do
+    if record('letter', taken.id).revision ~= taken.revision then return 'letter-changed' end
+  end
+  for _, holders in ipairs({ request.frames, request.letters }) do
+    for _, holder in ipairs(holders) do
+      if not bulkIsKept(holder.bulk) then return 'upload-expired' end
+    end
+  end
+end
+
+local function refusal()
+  if request.guard and not isDeployed(request.guard) then return { refused = 'redeployed' } end
+  local refused = input and inputRefusal()
+    or request.revision and node.revision ~= request.revision and 'redeployed'
+    or request.tick and number(node.tickAt) ~= request.tick.from and 'ticked'
+    or request.table and tableRefusal()
+    or contentRefusal()
+  if refused then return { refused = refused } end
+  local answers = seenAnswers()
+  if answers then return { refused = 'seen', answers = answers } end
+  if not request.admit then return nil end
+  local bytes = 0
+  for _, frame in ipairs(request.frames) do bytes = bytes + #data(frame.data) end
+  local full = fullness((lane and edgeOf(lane) or node).gates, request.admit, bytes)
+  return full and { refused = 'full', full = full }
+end
+
+local refused = refusal()
+if refused or request.checkOnly then return reply(refused or {}) end
+
+-- Outputs come first, so that a bulk file passed along never looks unreferenced.
+local woken = {}
+for index, frame in ipairs(request.frames) do
+  local edge = record('edge', frame.edge)
+  local generations = generationsOf(edge)
+  local target = record('lane', laneId(edge, generations[#generations], frame.lane))
+  if number(target.depth) == 0 then woken[#woken + 1] = target end
+  appendFrame(target, frame, index - 1)
+end
+for _, letter in ipairs(request.letters) do addLetter(request.networkUid, letter) end
+for _, taken in each(request.takeLetters) do removeLetter(request.networkUid, record('letter', taken.id)) end
+if request.table then writeTable(request.table.writes) end
+
+for _, seen in each(request.seen) do call('SET', key('seen', seen.key), seen.answer, 'PX', SEEN_MS) end
+if request.seen and request.seen[1] then countSeenKeys(#request.seen) end
+
+for counter, amount in pairs(request.counts or {}) do add(node, counter, amount) end
+if request.lastError then put(node, { lastError = request.lastError }) end
+for _, line in each(request.log) do call('LPUSH', key('log', node.id), line) end
+if request.log and request.log[1] then
+  add(node, 'logged', #request.log)
+  call('LTRIM', key('log', node.id), 0, LOG_LINES - 1)
+end
+
+if request.tick then
+  put(node, { tickAt = request.tick.to or false })
+  if request.tick.to then schedule('tick:' .. node.id, request.tick.to) else unschedule('tick:' .. node.id) end
+end
+
+local outcome = { adopted = {} }
+if input then
+  if input.count > 0 then consume(lane, input.count) end
+  local trouble = input.trouble
+  if trouble then
+    local notBefore = trouble.delayMs > 0 and now + trouble.delayMs
+    put(lane, { state = trouble.state, trouble = trouble.sealed or false, notBefore = notBefore, starts = false })
+  end
+  if input.receipt then
+    local bitmap, bit = settledBit()
+    call('SETBIT', bitmap, bit, 1)
+    call('PEXPIRE', bitmap, SETTLED_MS)
+  end
+  releaseLease(lane)
+  outcome.next = input.next and tryLease(lane, input.next)
+  if not outcome.next then announce(lane) end
+end
+
+for _, target in ipairs(woken) do
+  local offer = request.adopt and #outcome.adopted < request.adopt.lanes and tryLease(target, request.adopt)
+  if offer then outcome.adopted[#outcome.adopted + 1] = offer else announce(target) end
+end
+return reply(outcome)

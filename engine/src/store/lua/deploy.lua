@@ -1,0 +1,58 @@
+-- Replaces a network with its next version, or removes it. Request and reply: `Rollout` and `Rolled` in ../networks.ts.
+
+local KEPT_VERSIONS = 1000
+
+local network = record('network', request.name)
+if (network.stamp or '') ~= request.replaces then return reply({ redeployed = true }) end
+
+if not request.discard then
+  local backlogs = {}
+  for _, id in ipairs(request.removedEdges) do
+    local depth = number(record('edge', id).depth)
+    if depth > 0 then backlogs[#backlogs + 1] = { edge = id, depth = depth } end
+  end
+  local deadLetters = request.next and 0 or call('ZCARD', key('letters', network.uid))
+  if #backlogs > 0 or deadLetters > 0 then return reply({ held = { backlogs = backlogs, deadLetters = deadLetters } }) end
+end
+
+hint('network:' .. request.name, now)
+local next = request.next
+if next then
+  put(network, { uid = next.uid, version = next.version, stamp = next.stamp })
+  call('HSET', key('versions', next.uid), next.version, data(next.data))
+  call('HDEL', key('versions', next.uid), next.version - KEPT_VERSIONS)
+  call('ZADD', key('networks'), 0, request.name)
+else
+  call('UNLINK', network.key, key('versions', network.uid))
+  call('ZREM', key('networks'), request.name)
+  schedule('letters:' .. network.uid, now)
+end
+
+for _, id in ipairs(request.removedEdges) do dropLanes(record('edge', id)) end
+for _, id in ipairs(request.removedEdges) do call('UNLINK', key('edge', id), key('tail', id)) end
+for _, id in ipairs(request.removedNodes) do
+  call('UNLINK', key('node', id), key('log', id))
+  unschedule('tick:' .. id)
+end
+
+for _, wanted in each(next and next.nodes) do
+  local node = record('node', wanted.id)
+  put(node, { network = request.name, revision = wanted.revision, gates = wanted.gates })
+  if wanted.restart then
+    put(node, { tickAt = wanted.tickAt or false, breaker = false, openUntil = false, probe = false })
+    if wanted.tickAt then schedule('tick:' .. node.id, wanted.tickAt) else unschedule('tick:' .. node.id) end
+  end
+end
+
+for _, wanted in each(next and next.edges) do
+  local edge = record('edge', wanted.id)
+  -- A lease of an outside consumer must not hold up the process that takes its place, nor the other way round.
+  if edge.generations and (edge.pull ~= nil) ~= wanted.pull then
+    for _, lane in ipairs(lanesOf(edge, generationsOf(edge)[1])) do releaseLease(lane) end
+  end
+  put(edge, { to = wanted.to, pull = wanted.pull and 1, gates = wanted.gates, cycle = wanted.cycle or false })
+  setLaneCount(edge, wanted.lanes)
+  if wanted.revive then reviveEdge(edge) end
+  announceEdge(edge)
+end
+return reply({})

@@ -1,0 +1,52 @@
+-- Leases on lanes. Each has a new epoch. One that has expired stays good until the lane is leased again.
+
+local PROBE_WAIT_MS = 100
+local LOSSES_BEFORE_CARE = 2
+
+local function releaseLease(lane) put(lane, { epoch = false, leaseUntil = false }) end
+
+local function holdLease(lane, leaseMs)
+  put(lane, { leaseUntil = now + leaseMs })
+  if not edgeOf(lane).pull then schedule('lane:' .. lane.id, now + leaseMs) end
+end
+
+local function isPaused(node) return node.state == 'paused' or record('network', node.network).state == 'paused' end
+
+-- While its breaker is not closed, a node runs one message at a time, on one lane.
+local function breakerFreeAt(node)
+  if not node.openUntil then return 0 end
+  local probing = node.probe and number(record('lane', node.probe).leaseUntil) > now
+  return math.max(number(node.openUntil), probing and now + PROBE_WAIT_MS or 0)
+end
+
+-- A lease that was never given back means that its process died, perhaps of one of the messages that it ran.
+local function noteLostLease(lane, max)
+  if lane.epoch and add(lane, 'lost', 1) >= LOSSES_BEFORE_CARE and not lane.careful then
+    put(lane, { careful = math.min(number(lane.depth), max) })
+  end
+end
+
+-- terms: {leaseMs, max, have, bytes, pull}. Returns an offer; or nil and, unless the lane will be announced, when to try again.
+local function tryLease(lane, terms)
+  local edge = edgeOf(lane)
+  if not hasWork(lane) or (edge.pull ~= nil) ~= (terms.pull == true) then return nil end
+  local node = record('node', edge.to)
+  if edge.state == 'paused' or isPaused(node) then return nil end
+  local at = math.max(freeAt(lane), breakerFreeAt(node))
+  if at > now then return nil, at end
+  local room = terms.pull and terms.max or roomFor(lane)
+  if room == 0 then return nil end
+
+  if not terms.pull then noteLostLease(lane, terms.max) end
+  if node.openUntil then put(node, { probe = lane.id }) end
+  put(lane, { epoch = nextInSequence() })
+  holdLease(lane, terms.leaseMs)
+  local careful = not terms.pull and lane.careful ~= nil
+  local max = (careful or node.openUntil) and 1 or math.min(terms.max, room)
+  local offer = viewOf(lane, { max = max, have = terms.have, bytes = terms.bytes })
+  offer.max, offer.room, offer.careful, offer.starts = max, room, careful, number(lane.starts)
+  offer.network, offer.stamp = node.network, record('network', node.network).stamp
+  offer.breakerStirred, offer.probe = node.breaker ~= nil, node.openUntil ~= nil
+  offer.cycleDepth = edge.cycle and depthOf(cjson.decode(edge.cycle)) or 0
+  return offer
+end

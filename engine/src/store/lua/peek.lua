@@ -1,0 +1,3 @@
+-- Reads a lane without taking it. Request: {lane, max, bytes, from}. Reply: a view of the lane.
+
+return reply(viewOf(record('lane', request.lane), request))

@@ -1,0 +1,90 @@
+import type { NetworkFile } from '../model/wire.ts';
+import { checkFormat, FORMAT } from './format.ts';
+import deployLua from './lua/deploy.lua?raw';
+import { type LuaList, listOf, script } from './script.ts';
+import type { Store } from './store.ts';
+
+const deployScript = script(deployLua);
+
+/** Kept with the version, so that a later Millrace that hashes differently restarts nothing. */
+export interface NodeRecord {
+  readonly id: string;
+  /** A hash of what the node does. */
+  readonly behaviour: string;
+  /** A hash of that, and of where its outputs go. */
+  readonly revision: string;
+  /** When `behaviour` last changed. */
+  readonly since: number;
+}
+
+export interface VersionRecord {
+  readonly file: NetworkFile;
+  readonly nodes: readonly NodeRecord[];
+  readonly deployedAt: number;
+}
+
+export interface NetworkHead {
+  /** Random, so that a network that is removed and made again shares nothing with the first. */
+  readonly uid: string;
+  readonly version: number;
+  readonly stamp: string;
+  readonly state?: string;
+}
+
+export const stampOf = (uid: string, version: number): string => `${uid}:${version}`;
+
+export async function readHead(store: Store, name: string): Promise<NetworkHead | undefined> {
+  const { uid, version, stamp, state } = await store.redis.hgetall(store.key('network', name));
+  return uid && stamp ? { uid, version: Number(version), stamp, state } : undefined;
+}
+
+export async function readVersion(store: Store, uid: string, version: number): Promise<VersionRecord | undefined> {
+  const sealed = await store.redis.hget(store.key('versions', uid), String(version));
+  if (sealed === null) return undefined;
+  const { format, ...record } = store.open<VersionRecord & { format: unknown }>(sealed, `version:${stampOf(uid, version)}`);
+  checkFormat(format, 'A network');
+  return record;
+}
+
+export const networkNames = (store: Store, after: string | undefined, limit: number): Promise<string[]> =>
+  store.redis.zrangebylex(store.key('networks'), after === undefined ? '-' : `(${after}`, '+', 'LIMIT', 0, limit);
+
+export async function redisNow(store: Store): Promise<number> {
+  const [seconds, micros] = await store.redis.time();
+  return Number(seconds) * 1000 + Math.floor(Number(micros) / 1000);
+}
+
+/** Gates are JSON, as lua/lib/gates.lua reads them. */
+export interface Rollout {
+  readonly name: string;
+  /** The stamp of the current version, or '' if there is none. */
+  readonly replaces: string;
+  readonly discard: boolean;
+  readonly removedNodes: readonly string[];
+  readonly removedEdges: readonly string[];
+  /** Left out to remove the network. */
+  readonly next?: {
+    readonly uid: string;
+    readonly version: number;
+    readonly record: VersionRecord;
+    readonly nodes: readonly { id: string; revision: string; gates: string; restart: boolean; tickAt?: number }[];
+    readonly edges: readonly { id: string; to: string; pull: boolean; lanes: number; gates: string; cycle?: string; revive: boolean }[];
+  };
+}
+
+/** What the rollout would have dropped. */
+export interface Held {
+  readonly backlogs: readonly { readonly edge: string; readonly depth: number }[];
+  readonly deadLetters: number;
+}
+
+type Rolled = { held?: { backlogs: LuaList<Held['backlogs'][number]>; deadLetters: number } };
+
+/** Gives what stood in its way, if it was refused. */
+export async function rollOut(store: Store, { next, ...rollout }: Rollout): Promise<Held | undefined> {
+  const stamp = next && stampOf(next.uid, next.version);
+  const request = { ...rollout, next: next && { ...next, record: undefined, stamp, data: 0 } };
+  const data = next ? [store.seal({ format: FORMAT, ...next.record }, `version:${stamp}`)] : [];
+  const { held } = (await store.run<Rolled>(deployScript, request, data)).reply;
+  return held && { ...held, backlogs: listOf(held.backlogs) };
+}

@@ -1,0 +1,64 @@
+import type { LaneSnapshot } from '../machines/lane.ts';
+import type { Failure } from '../model/wire.ts';
+import type { Counts } from './commit.ts';
+import statusLua from './lua/status.lua?raw';
+import { type LuaList, listOf, script } from './script.ts';
+import type { Guard, Store } from './store.ts';
+
+const statusScript = script(statusLua);
+
+export interface NodeReading extends Counts {
+  state?: string;
+  breaker?: string;
+  lastError?: Failure;
+  tickAt?: number;
+}
+
+export interface LaneReading {
+  id: string;
+  /** False while it waits for an earlier generation of lanes to drain. */
+  beingRead: boolean;
+  oldestAt: number;
+  trouble?: LaneSnapshot;
+  notBefore?: number;
+}
+
+export interface EdgeReading {
+  state?: string;
+  depth: number;
+  delivered: number;
+  deadLetters: number;
+  /** Those that hold messages, in the order that they will be read. */
+  lanes: LaneReading[];
+}
+
+/** Nodes and edges are in the order that they were asked for. */
+export interface Reading {
+  now: number;
+  state?: string;
+  nodes: NodeReading[];
+  edges: EdgeReading[];
+}
+
+type Sealed<Value, Field extends keyof Value> = Omit<Value, Field> & { [Name in Field]?: string };
+
+interface Reply {
+  now: number;
+  state?: string;
+  nodes: LuaList<Sealed<NodeReading, 'lastError'>>;
+  edges: LuaList<Omit<EdgeReading, 'lanes'> & { lanes: LuaList<Sealed<LaneReading, 'trouble'>> }>;
+}
+
+export async function readStatus(store: Store, guard: Guard, nodes: readonly string[], edges: readonly string[]): Promise<Reading> {
+  const { reply } = await store.run<Reply>(statusScript, { guard, nodes, edges });
+  const open = <Value>(sealed: string | undefined, context: string): Value | undefined =>
+    sealed === undefined ? undefined : store.open<Value>(sealed, context);
+  return {
+    ...reply,
+    nodes: listOf(reply.nodes).map((node) => ({ ...node, lastError: open(node.lastError, 'failure') })),
+    edges: listOf(reply.edges).map((edge) => ({
+      ...edge,
+      lanes: listOf(edge.lanes).map((lane) => ({ ...lane, trouble: open(lane.trouble, 'trouble') })),
+    })),
+  };
+}

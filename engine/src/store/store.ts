@@ -1,0 +1,52 @@
+import type { Redis } from 'ioredis';
+import type { Tenant } from '../ports.ts';
+import { type KeyKind, keyOf } from './keys.ts';
+import { type Answer, runScript, type Script } from './script.ts';
+
+/** Names the version of a network that a request was worked out from. */
+export interface Guard {
+  readonly network: string;
+  readonly stamp: string;
+}
+
+/** The network changed after a request was worked out. Work it out again. */
+export class Redeployed extends Error {}
+
+/** One tenant's part of Redis. */
+export class Store {
+  readonly redis: Redis;
+  tenant: Tenant;
+
+  constructor(redis: Redis, tenant: Tenant) {
+    this.redis = redis;
+    this.tenant = tenant;
+  }
+
+  key(kind: KeyKind, id?: string): string {
+    return keyOf(this.tenant.id, kind, id);
+  }
+
+  async run<Reply extends object>(script: Script, request: object, data?: readonly string[]): Promise<Answer<Reply>> {
+    const { id, quota } = this.tenant;
+    const answer = await runScript<Reply>(this.redis, id, script, { ...request, quota: quota.queuedBytes }, data);
+    if ('redeployed' in answer.reply) throw new Redeployed();
+    return answer;
+  }
+
+  /** Encrypts text as Base64. It opens only under the same `context`. */
+  sealText(text: string, context: string): string {
+    return this.tenant.cipher.seal(Buffer.from(text), context).toString('base64');
+  }
+
+  openText(sealed: string, context: string): string {
+    return this.tenant.cipher.open(Buffer.from(sealed, 'base64'), context).toString();
+  }
+
+  seal(value: unknown, context: string): string {
+    return this.sealText(JSON.stringify(value), context);
+  }
+
+  open<Value>(sealed: string, context: string): Value {
+    return JSON.parse(this.openText(sealed, context));
+  }
+}
