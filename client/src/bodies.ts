@@ -27,6 +27,8 @@ function download(http: Http, link: BulkLink, options: RetryOptions): Bytes {
   let reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
   let start = 0;
   const nextChunk = async (): Promise<Uint8Array | undefined> => {
+    if (options.signal?.aborted) await reader?.cancel();
+    options.signal?.throwIfAborted();
     reader ??= (await openBulk(http, link.url, start)).getReader();
     try {
       return (await reader.read()).value;

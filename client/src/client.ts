@@ -25,7 +25,7 @@ export interface ClientOptions {
   retryForMs?: number;
   /** Told of each failure that a send or a download is about to retry. */
   onRetry?(error: MillraceError): void;
-  /** Ends the sends that are under way or waiting. */
+  /** Ends the sends that are under way or waiting, and the downloads of `body`. */
   signal?: AbortSignal;
 }
 

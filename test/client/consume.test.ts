@@ -1,5 +1,5 @@
-import { Outage } from 'millrace/client';
 import { expect } from 'vitest';
+import { Outage } from '../../dist/client.js';
 import { chain } from '../support/fixtures.ts';
 import { consuming, cutInHalf, it, numbers, spoilingOnce } from './support.ts';
 

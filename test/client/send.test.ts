@@ -1,5 +1,5 @@
-import { createClient, MillraceError } from 'millrace/client';
 import { expect } from 'vitest';
+import { createClient, MillraceError } from '../../dist/client.js';
 import { chain } from '../support/fixtures.ts';
 import { freePort } from '../support/redis.ts';
 import { cutInHalf, it, numbers, spoilingOnce } from './support.ts';

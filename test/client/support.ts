@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import { createClient } from 'millrace/client';
 import { onTestFinished } from 'vitest';
+import { createClient } from '../../dist/client.js';
 import { it as withServer } from '../support/fixtures.ts';
 
 /** `connect()` gives the built client's handle on the network `main` of the test's tenant. */

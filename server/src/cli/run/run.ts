@@ -7,7 +7,6 @@ import { preview } from '../outputs.ts';
 import { counted, notice } from '../terminal.ts';
 import { drain, type Run } from './drain.ts';
 import { planRun, type RunFlags } from './plan.ts';
-import { withThrowawayServer } from './throwaway.ts';
 
 const SHOWN_DEAD_LETTERS = 20;
 
@@ -41,6 +40,7 @@ async function printFaults({ network }: Run, edges: EdgeStatus[]): Promise<boole
 
 export async function run(path: string, flags: RunFlags): Promise<void> {
   const plan = await planRun(path, flags);
+  const { withThrowawayServer } = await import('./throwaway.ts');
   const stop = interruption();
   const { signal } = stop;
   await withThrowawayServer(flags, async ({ url, adminKey }) => {
@@ -63,7 +63,9 @@ export async function run(path: string, flags: RunFlags): Promise<void> {
       const edges = await drain(current, () => sent).finally(() => printLogs(current));
       if (await printFaults(current, edges)) process.exitCode = 1;
     } finally {
+      // After a halt, something may still be waiting to be sent.
       stop.abort();
+      process.stdin.destroy();
     }
   });
 }
