@@ -80,7 +80,10 @@ const machine = setup({
     succeeded: { target: '.flowing', actions: assign(() => fresh()) },
     skipped: {
       target: '.flowing',
-      actions: [{ type: 'deadLetter', params: ({ context }) => ({ attempts: context.attempts }) }, assign(() => fresh())],
+      actions: [
+        { type: 'deadLetter', params: ({ context }) => ({ attempts: context.attempts }) },
+        assign(() => fresh()),
+      ],
     },
     failed: [
       {

@@ -15,6 +15,8 @@ export const LIMITS = {
   /** What one message may yield. */
   outputs: 100_000,
   outputBytes: 32 * MIB,
+  /** What one message or batch may take once it is copied to each edge. */
+  copyBytes: 256 * MIB,
   /** A commit stops at the message that takes its outputs past this. */
   commitBytes: 4 * MIB,
   /** A node stops starting messages after this long, so that slow work is committed as it goes. */

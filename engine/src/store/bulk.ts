@@ -26,7 +26,10 @@ export async function bulkIsKept(store: Store, id: string): Promise<boolean> {
 }
 
 /** No bulk file of these tenants is deleted until `release`, or until shortly after this process dies. */
-export async function holdBulkDeletion(redis: Redis, tenantIds: readonly string[]): Promise<{ release(): Promise<void> }> {
+export async function holdBulkDeletion(
+  redis: Redis,
+  tenantIds: readonly string[],
+): Promise<{ release(): Promise<void> }> {
   const holder = randomUUID();
   const hold = async (forMs: number): Promise<void> => {
     await Promise.all(tenantIds.map((id) => runScript(redis, id, holdScript, { holder, forMs })));

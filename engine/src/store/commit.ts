@@ -42,7 +42,8 @@ export interface Counts {
 /** Everything that one commit checks and writes. It needs `guard` or `revision`. */
 export interface Plan {
   readonly networkUid: string;
-  readonly node: string;
+  /** The node that acts. A replay has none. */
+  readonly node?: string;
   readonly guard?: Guard;
   /** The node's, which unlike `guard` outlasts changes to other nodes. */
   readonly revision?: string;
@@ -105,7 +106,13 @@ export async function commit(store: Store, plan: Plan): Promise<Outcome> {
   const frames = outputs.flatMap(({ edge, lane, envelopes }) =>
     sealFrames(store, edge, envelopes).map((frame) => {
       written.push(frame);
-      return { edge, lane, messages: frame.envelopes.length, bulk: bulkIdsOf(frame.envelopes), data: attach(frame.text) };
+      return {
+        edge,
+        lane,
+        messages: frame.envelopes.length,
+        bulk: bulkIdsOf(frame.envelopes),
+        data: attach(frame.text),
+      };
     }),
   );
   const request = {

@@ -33,7 +33,13 @@ const sameTraits = (left: Envelope, right: Envelope): boolean =>
   left.parents === right.parents &&
   left.hops === right.hops;
 
-const traitsOf = ({ type, group, attributes, parents, hops }: Envelope): Traits => [type, group, attributes, parents, hops];
+const traitsOf = ({ type, group, attributes, parents, hops }: Envelope): Traits => [
+  type,
+  group,
+  attributes,
+  parents,
+  hops,
+];
 
 /** About how many bytes `envelope` adds to a frame that ends with `previous`. */
 export const weightOf = (envelope: Envelope, previous?: Envelope): number =>
@@ -48,7 +54,9 @@ function sealFrame(sealer: Sealer, edgeUid: string, envelopes: readonly Envelope
     const previous = envelopes[index - 1];
     if (typeof body === 'string') bodies += body;
     const place = typeof body === 'string' ? body.length : body;
-    return previous && sameTraits(previous, envelope) ? [id, trackingId, place] : [id, trackingId, place, traitsOf(envelope)];
+    return previous && sameTraits(previous, envelope)
+      ? [id, trackingId, place]
+      : [id, trackingId, place, traitsOf(envelope)];
   });
   const sealed = sealer.sealText(`${JSON.stringify(rows)}\n${bodies}`, `frame:${edgeUid}`);
   return { envelopes, text: `{"format":${FORMAT},"sealed":"${sealed}"}` };

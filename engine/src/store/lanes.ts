@@ -42,6 +42,8 @@ export interface LaneView extends Lease {
   /** How many of those are in the first frame. */
   readonly offset: number;
   readonly frames: readonly ReadFrame[];
+  /** After a peek: whether other frames follow these. */
+  readonly more?: boolean;
   /** Absent while the lane's machine is as it started. */
   readonly trouble?: LaneSnapshot;
   /** On Redis's clock. */
@@ -114,13 +116,27 @@ export async function leaseLane(store: Store, lane: string, terms: LeaseTerms): 
 }
 
 /** Leases a lane of one of `edges` for an outside consumer. */
-export async function leaseAny(store: Store, guard: Guard, edges: readonly string[], terms: LeaseTerms): Promise<LeaseResult> {
-  const { reply, data } = await store.run<LeaseReply>(scripts.receive, { guard, edges, terms: { ...terms, pull: true } });
+export async function leaseAny(
+  store: Store,
+  guard: Guard,
+  edges: readonly string[],
+  terms: LeaseTerms,
+): Promise<LeaseResult> {
+  const { reply, data } = await store.run<LeaseReply>(scripts.receive, {
+    guard,
+    edges,
+    terms: { ...terms, pull: true },
+  });
   return { offer: reply.offer && openView(store, reply.offer, { data }), waitMs: reply.waitMs };
 }
 
 /** Whether every one of `leases` was still held. */
-export async function renewLeases(store: Store, leases: readonly Lease[], leaseMs: number, start = false): Promise<boolean> {
+export async function renewLeases(
+  store: Store,
+  leases: readonly Lease[],
+  leaseMs: number,
+  start = false,
+): Promise<boolean> {
   const request = { leases: leases.map(({ lane, epoch }) => ({ lane, epoch })), leaseMs, start };
   return (await store.run<{ held: number }>(scripts.hold, request)).reply.held === leases.length;
 }

@@ -44,7 +44,9 @@ export interface LetterPage {
   readonly last?: string;
 }
 
-type ReadReply = Omit<LetterPage, 'letters'> & { letters: LuaList<{ id: string; revision: string; edge: string; data: number }> };
+type ReadReply = Omit<LetterPage, 'letters'> & {
+  letters: LuaList<{ id: string; revision: string; edge: string; data: number }>;
+};
 
 export async function readLetters(store: Store, networkUid: string, query: LetterQuery): Promise<LetterPage> {
   const { reply, data } = await store.run<ReadReply>(readScript, { networkUid, ...query });

@@ -41,7 +41,10 @@ export async function readHead(store: Store, name: string): Promise<NetworkHead 
 export async function readVersion(store: Store, uid: string, version: number): Promise<VersionRecord | undefined> {
   const sealed = await store.redis.hget(store.key('versions', uid), String(version));
   if (sealed === null) return undefined;
-  const { format, ...record } = store.open<VersionRecord & { format: unknown }>(sealed, `version:${stampOf(uid, version)}`);
+  const { format, ...record } = store.open<VersionRecord & { format: unknown }>(
+    sealed,
+    `version:${stampOf(uid, version)}`,
+  );
   checkFormat(format, 'A network');
   return record;
 }
@@ -68,7 +71,15 @@ export interface Rollout {
     readonly version: number;
     readonly record: VersionRecord;
     readonly nodes: readonly { id: string; revision: string; gates: string; restart: boolean; tickAt?: number }[];
-    readonly edges: readonly { id: string; to: string; pull: boolean; lanes: number; gates: string; cycle?: string; revive: boolean }[];
+    readonly edges: readonly {
+      id: string;
+      to: string;
+      pull: boolean;
+      lanes: number;
+      gates: string;
+      cycle?: string;
+      revive: boolean;
+    }[];
   };
 }
 

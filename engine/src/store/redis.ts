@@ -6,7 +6,8 @@ const SILENCE_MS = 8000;
 const RETRY_MS = 100;
 const LONGEST_RETRY_MS = 1000;
 
-const DISCONNECTED = /^(Stream isn't writeable|Connection is closed|Reached the max retries per request|Socket timeout)/;
+const DISCONNECTED =
+  /^(Stream isn't writeable|Connection is closed|Reached the max retries per request|Socket timeout)/;
 const NOT_SERVING = /^(LOADING|BUSY|READONLY|MASTERDOWN|CLUSTERDOWN|TRYAGAIN|NOREPLICAS|MISCONF|OOM) /;
 
 /** Connects `redis`, which must be lazy. Rejects if the first try fails; afterwards it reconnects for ever. */

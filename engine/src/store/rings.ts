@@ -27,7 +27,12 @@ export interface TailReading {
 }
 
 /** What entered the edge after the frame numbered `after`. An edge is copied only for a while after it is read. */
-export async function readTail(store: Store, guard: Guard, edge: string, after: number | undefined): Promise<TailReading> {
+export async function readTail(
+  store: Store,
+  guard: Guard,
+  edge: string,
+  after: number | undefined,
+): Promise<TailReading> {
   const request = { guard, edge, after, forMs: TAILED_FOR_MS };
   const { reply, data } = await store.run<{ last: number; gap: boolean }>(tailScript, request);
   return { envelopes: data.flatMap((text) => openFrame(store, edge, text)), last: reply.last, gap: reply.gap };

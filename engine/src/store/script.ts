@@ -14,7 +14,9 @@ import table from './lua/lib/table.lua?raw';
 import { asUnavailable } from './redis.ts';
 
 /** With `allow-oom` a full Redis can still drain. The commit stops admitting messages well before it is full. */
-const PRELUDE = ['#!lua flags=allow-oom', base, queueLibrary, bulk, lanes, frames, gates, leases, letters, table].join('\n');
+const PRELUDE = ['#!lua flags=allow-oom', base, queueLibrary, bulk, lanes, frames, gates, leases, letters, table].join(
+  '\n',
+);
 
 export interface Script {
   readonly source: string;

@@ -32,12 +32,11 @@ export interface EdgeReading {
   lanes: LaneReading[];
 }
 
-/** Nodes and edges are in the order that they were asked for. */
-export interface Reading {
+export interface Reading<Node, Edge> {
   now: number;
   state?: string;
-  nodes: NodeReading[];
-  edges: EdgeReading[];
+  nodes: [Node, NodeReading][];
+  edges: [Edge, EdgeReading][];
 }
 
 type Sealed<Value, Field extends keyof Value> = Omit<Value, Field> & { [Name in Field]?: string };
@@ -49,16 +48,30 @@ interface Reply {
   edges: LuaList<Omit<EdgeReading, 'lanes'> & { lanes: LuaList<Sealed<LaneReading, 'trouble'>> }>;
 }
 
-export async function readStatus(store: Store, guard: Guard, nodes: readonly string[], edges: readonly string[]): Promise<Reading> {
-  const { reply } = await store.run<Reply>(statusScript, { guard, nodes, edges });
+type Named = { readonly uid: string };
+
+export async function readStatus<Node extends Named, Edge extends Named>(
+  store: Store,
+  guard: Guard,
+  nodes: readonly Node[],
+  edges: readonly Edge[],
+): Promise<Reading<Node, Edge>> {
+  const request = { guard, nodes: nodes.map(({ uid }) => uid), edges: edges.map(({ uid }) => uid) };
+  const { reply } = await store.run<Reply>(statusScript, request);
   const open = <Value>(sealed: string | undefined, context: string): Value | undefined =>
     sealed === undefined ? undefined : store.open<Value>(sealed, context);
   return {
     ...reply,
-    nodes: listOf(reply.nodes).map((node) => ({ ...node, lastError: open(node.lastError, 'failure') })),
-    edges: listOf(reply.edges).map((edge) => ({
-      ...edge,
-      lanes: listOf(edge.lanes).map((lane) => ({ ...lane, trouble: open(lane.trouble, 'trouble') })),
-    })),
+    nodes: listOf(reply.nodes).map((node, index) => [
+      nodes[index] as Node,
+      { ...node, lastError: open(node.lastError, 'failure') },
+    ]),
+    edges: listOf(reply.edges).map((edge, index) => [
+      edges[index] as Edge,
+      { ...edge, lanes: listOf(edge.lanes).map((lane) => ({ ...lane, trouble: open(lane.trouble, 'trouble') })) },
+    ]),
   };
 }
+
+export const edgeDepth = async (store: Store, edge: string): Promise<number> =>
+  Number(await store.redis.hget(store.key('edge', edge), 'depth'));

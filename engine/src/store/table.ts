@@ -45,7 +45,11 @@ export async function readTableEntry(store: Store, key: string): Promise<TableEn
   return { key, json, version, base, folds: Object.keys(increments) };
 }
 
-export function sealTableChanges(store: Store, { reads, writes }: TableChanges, attach: (text: string) => number): object {
+export function sealTableChanges(
+  store: Store,
+  { reads, writes }: TableChanges,
+  attach: (text: string) => number,
+): object {
   return {
     reads: reads.map(({ key, version }) => ({ key, version })),
     writes: writes.map((write) => {

@@ -11,7 +11,7 @@ const PAGE_ITEMS = 100;
 const MAX_PAGE_ITEMS = 1000;
 
 const answer = <Reply>(command: Promise<Reply>): Promise<Reply> =>
-  command.catch((error: unknown) => Promise.reject(asUnavailable(error)));
+  command.catch((error: unknown) => Promise.reject(asUnavailable(error) ?? error));
 
 /** The server-wide records in Redis. */
 export class Store {

@@ -6,7 +6,7 @@ local LOG_LINES = 1000
 
 local input = request.input
 local lane = input and record('lane', input.lane)
-local node = record('node', request.node)
+local node = request.node and record('node', request.node)
 
 -- A settled receipt is remembered in two bits, by its epoch.
 local function settledBit()
@@ -63,7 +63,7 @@ local function refusal()
   if not request.admit then return nil end
   local bytes = 0
   for _, frame in ipairs(request.frames) do bytes = bytes + #data(frame.data) end
-  local full = fullness((lane and edgeOf(lane) or node).gates, request.admit, bytes)
+  local full = fullness((lane and edgeOf(lane) or node).gates, request.admit, bytes, lane ~= nil)
   return full and { refused = 'full', full = full }
 end
 

@@ -1,4 +1,4 @@
--- One consistent reading of a network. Request: {guard, nodes, edges}. Reply: `Reading` in ../status.ts, or {redeployed}.
+-- One consistent reading of a network. Request: {guard, nodes, edges}. Reply: `Reply` in ../status.ts, or {redeployed}.
 
 if not isDeployed(request.guard) then return reply({ redeployed = true }) end
 local network = record('network', request.guard.network)

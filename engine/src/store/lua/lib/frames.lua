@@ -83,6 +83,7 @@ local function viewOf(lane, terms)
     position = number(lane.position),
     offset = offset,
     frames = frames,
+    more = terms.tellMore and jobId and frameAt(lane, jobId) and true or nil,
     trouble = lane.trouble,
     now = now,
   }

@@ -11,10 +11,12 @@ end
 
 local function queuedBytes() return number(call('HGET', usageKey, 'bytes')) end
 
--- How many messages the lane's node may send now. With no room, the lane is announced again when some is made.
 -- Splits can multiply what the door let in, so far past the quota a node also waits for its edges to empty.
+local function isSwollen() return queuedBytes() > 2 * request.quota end
+
+-- How many messages the lane's node may send now. With no room, the lane is announced again when some is made.
 local function roomFor(lane)
-  local room, swollen = 1e9, queuedBytes() > 2 * request.quota
+  local room, swollen = 1e9, isSwollen()
   for _, gate in ipairs(cjson.decode(edgeOf(lane).gates)) do
     room = math.min(room, (swollen and 1 or gate.limit) - depthOf(gate))
     if room <= 0 then
@@ -47,11 +49,15 @@ local function redisHasRoom(bytes)
 end
 
 -- Why new messages cannot be let in, if they cannot. An empty edge takes a batch of any size.
-local function fullness(gates, messages, bytes)
+-- What a node sends as it settles its input is `draining`: like any other node's output, it is not held to the door's
+-- limits on bytes, or a full tenant could never empty.
+local function fullness(gates, messages, bytes, draining)
   for _, gate in ipairs(cjson.decode(gates)) do
     local depth = depthOf(gate)
     if depth > 0 and depth + messages > gate.limit then return { cause = 'edge', edge = gate.edges[1] } end
+    if depth > 0 and draining and isSwollen() then return { cause = 'quota' } end
   end
+  if draining then return nil end
   if queuedBytes() + seenBytes() + bytes > request.quota then return { cause = 'quota' } end
   if not redisHasRoom(bytes) then return { cause = 'memory' } end
 end

@@ -1,0 +1,64 @@
+import type { TenantApi } from './api.ts';
+import { tenantApi } from './handles/tenant.ts';
+import type { Tenant, TenantDirectory } from './ports.ts';
+import { Dispatcher } from './runtime/dispatcher.ts';
+import { Finder } from './runtime/finder.ts';
+import { Signals } from './runtime/signals.ts';
+import { Scope, type Services } from './scope.ts';
+
+export interface EngineOptions extends Omit<Services, 'dispatcher' | 'signals'> {
+  readonly tenants: TenantDirectory;
+}
+
+/** Runs the networks of every tenant. Any number of engines may share one Redis. */
+export class Engine {
+  readonly #services: Services;
+  readonly #finder: Finder;
+  readonly #scopes = new Map<string, Scope>();
+  #stopped: Promise<void> | undefined;
+
+  constructor({ tenants, ...given }: EngineOptions) {
+    const { redis, log } = given;
+    const scopeOf = async (id: string): Promise<Scope | undefined> => {
+      const tenant = await tenants.byId(id);
+      return tenant && this.#scopeOf(tenant);
+    };
+    this.#finder = new Finder({ redis, log, tenantIds: () => tenants.ids(), scopeOf });
+    const dispatcher = new Dispatcher(log, (tenantId, afterMs) => this.#finder.sweepIn(tenantId, afterMs));
+    this.#services = { ...given, dispatcher, signals: new Signals() };
+  }
+
+  async start(): Promise<void> {
+    this.#services.dispatcher.start();
+    await this.#finder.start();
+  }
+
+  /** Ends long polls, finishes the commits in flight and gives back every lease. Requests are still answered. */
+  stop(): Promise<void> {
+    this.#stopped ??= this.#stop();
+    return this.#stopped;
+  }
+
+  async ready(): Promise<boolean> {
+    const { dispatcher, redis } = this.#services;
+    return dispatcher.working && (await redis.ping().catch(() => undefined)) === 'PONG';
+  }
+
+  tenant(tenant: Tenant): TenantApi {
+    return tenantApi(this.#scopeOf(tenant));
+  }
+
+  #scopeOf(tenant: Tenant): Scope {
+    const scope = this.#scopes.get(tenant.id) ?? new Scope(this.#services, tenant);
+    this.#scopes.set(tenant.id, scope);
+    scope.store.tenant = tenant;
+    return scope;
+  }
+
+  async #stop(): Promise<void> {
+    this.#finder.stop();
+    this.#services.signals.close();
+    await this.#services.dispatcher.stop();
+    for (const { instances } of this.#scopes.values()) instances.close();
+  }
+}

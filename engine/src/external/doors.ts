@@ -1,0 +1,104 @@
+import { LIMITS } from '../model/limits.ts';
+import type { Accepted } from '../model/wire.ts';
+import type { Deployment } from '../networks/deployment.ts';
+import { Outbox } from '../runtime/outbox.ts';
+import type { Scope } from '../scope.ts';
+import { externalNode, fullError } from './errors.ts';
+import type { Sending } from './sending.ts';
+
+interface Sender {
+  readonly sending: Sending;
+  readonly resolve: (accepted: Accepted) => void;
+  readonly reject: (error: unknown) => void;
+}
+
+/** Where messages from outside come in. Senders that arrive while a node's commit is in flight share its next one. */
+export class Doors {
+  readonly #scope: Scope;
+  readonly #queues = new Map<string, Sender[]>();
+
+  constructor(scope: Scope) {
+    this.#scope = scope;
+  }
+
+  /** Resolves once the messages are durable. */
+  send(network: string, node: string, sending: Sending): Promise<Accepted> {
+    return new Promise((resolve, reject) => {
+      const door = JSON.stringify([network, node]);
+      const sender = { sending, resolve, reject };
+      if (this.#queues.get(door)?.push(sender)) return;
+      const queue = [sender];
+      this.#queues.set(door, queue);
+      void this.#serve(network, node, queue, () => this.#queues.delete(door));
+    });
+  }
+
+  /** Throws what a send of one more message would, so that a large body is refused before it is read. */
+  checkRoom(network: string, name: string): Promise<void> {
+    return this.#scope.deployments.use(network, async (deployment) => {
+      const node = externalNode(deployment, name, 'send').uid;
+      const outcome = await this.#scope.commit({
+        networkUid: deployment.uid,
+        node,
+        guard: deployment.guard,
+        admit: 1,
+        checkOnly: true,
+      });
+      if (outcome.refused === 'full') throw fullError(deployment, outcome.full);
+    });
+  }
+
+  async #serve(network: string, node: string, queue: Sender[], onEmpty: () => void): Promise<void> {
+    while (queue.length > 0) {
+      let bytes = 0;
+      const fitting = queue.findIndex(({ sending }, index) => {
+        bytes += sending.bytes;
+        return index > 0 && bytes > LIMITS.commitBytes;
+      });
+      const group = queue.splice(0, fitting < 0 ? queue.length : fitting);
+      if (await this.#admit(network, node, group)) continue;
+      for (const sender of group) await this.#admit(network, node, [sender]);
+    }
+    onEmpty();
+  }
+
+  /** Answers every sender, unless they are several and have to be taken one by one. */
+  async #admit(network: string, node: string, group: readonly Sender[]): Promise<boolean> {
+    const sendings = group.map(({ sending }) => sending);
+    try {
+      if (!(await this.#scope.deployments.use(network, (deployment) => this.#commit(deployment, node, sendings))))
+        return false;
+      for (const { sending, resolve } of group) resolve(sending.accepted);
+    } catch (error) {
+      for (const { reject } of group) reject(error);
+    }
+    return true;
+  }
+
+  /** False if several do not fit together or share a key. */
+  async #commit(deployment: Deployment, name: string, sendings: readonly Sending[]): Promise<boolean> {
+    const node = externalNode(deployment, name, 'send');
+    const several = sendings.length > 1;
+    if (several && sendings.reduce((sum, { bytes }) => sum + bytes, 0) * node.outputs.size > LIMITS.copyBytes)
+      return false;
+    for (const sending of sendings) sending.check(node);
+    for (;;) {
+      const seen = sendings.flatMap((sending) => sending.claims(this.#scope.store, node));
+      if (new Set(seen.map(({ key }) => key)).size < seen.length) return false;
+      const outbox = new Outbox(deployment);
+      for (const sending of sendings) sending.addTo(outbox, node);
+      const outcome = await this.#scope.commit({
+        networkUid: deployment.uid,
+        node: node.uid,
+        guard: deployment.guard,
+        seen,
+        admit: outbox.sent || undefined,
+        outputs: outbox.outputs,
+        counts: { sent: outbox.sent },
+      });
+      if (outcome.refused === 'full' && !several) throw fullError(deployment, outcome.full);
+      if (outcome.refused !== 'seen') return !outcome.refused;
+      for (const sending of sendings) sending.absorb(outcome.answers);
+    }
+  }
+}

@@ -1,0 +1,39 @@
+import type { SendOptions } from '../api.ts';
+import { asBase64, asUtf8, capped } from '../bulk/text.ts';
+import { LIMITS } from '../model/limits.ts';
+import type { Accepted, OutgoingMessage } from '../model/wire.ts';
+import type { Scope } from '../scope.ts';
+import { externalNode } from './errors.ts';
+import { draftsOf, Sending } from './sending.ts';
+
+export interface NodeAddress {
+  readonly scope: Scope;
+  readonly network: string;
+  readonly node: string;
+}
+
+export async function sendStream(
+  { scope, network, node }: NodeAddress,
+  chunks: AsyncIterable<Uint8Array>,
+  options: SendOptions,
+): Promise<Accepted> {
+  const { key, group, charset } = options;
+  // How the bytes are read cannot be corrected afterwards, so this asks Redis for the current version.
+  const { sends } = externalNode(await scope.deployments.current(network), node, 'send');
+  const bytes = capped(chunks, LIMITS.messageBytes);
+  // A resend must be answered even when the edge is full, perhaps with the first sending.
+  const beforeSpill = key === undefined ? (): Promise<void> => scope.doors.checkRoom(network, node) : undefined;
+  return scope.withUploads(async (uploads) => {
+    const body = await uploads.write(sends === 'binary' ? asBase64(bytes) : asUtf8(bytes, charset), beforeSpill);
+    return scope.doors.send(network, node, new Sending([{ body, key, group }]));
+  });
+}
+
+export const sendBatch = (
+  { scope, network, node }: NodeAddress,
+  messages: readonly OutgoingMessage[],
+  key?: string,
+): Promise<Accepted> =>
+  scope.withUploads(async (uploads) =>
+    scope.doors.send(network, node, new Sending(await draftsOf(messages, uploads), key)),
+  );

@@ -1,0 +1,151 @@
+import { mustSpill, type Uploads } from '../bulk/uploads.ts';
+import { MillraceError } from '../model/errors.ts';
+import { LIMITS } from '../model/limits.ts';
+import type { Body } from '../model/message.ts';
+import type { Accepted, OutgoingMessage } from '../model/wire.ts';
+import type { LiveNode } from '../networks/deployment.ts';
+import { typeOf } from '../runtime/emit.ts';
+import { tooManyCopies } from '../runtime/failures.ts';
+import { newOrigin, trackingId } from '../runtime/ids.ts';
+import type { Outbox } from '../runtime/outbox.ts';
+import type { Plan } from '../store/commit.ts';
+import type { Envelope } from '../store/frame.ts';
+import type { Store } from '../store/store.ts';
+
+const NONE: readonly string[] = [];
+const NO_ATTRIBUTES = {};
+const ENVELOPE_BYTES = 100;
+
+/** A message from outside, whose body fits in a frame. */
+export interface Draft extends Omit<OutgoingMessage, 'body'> {
+  readonly body: Body;
+  /** The message that it is output number `index` of, and whether it is the only one. */
+  readonly cause?: { readonly envelope: Envelope; readonly index: number; readonly only: boolean };
+  readonly hops?: number;
+}
+
+export async function draftsOf<Message extends OutgoingMessage>(
+  messages: readonly Message[],
+  uploads: Uploads,
+): Promise<(Omit<Message, 'body'> & { body: Body })[]> {
+  const broken = messages.findIndex(({ body }) => !body.isWellFormed());
+  if (broken >= 0) {
+    throw new MillraceError(
+      'NOT_TEXT',
+      `The body of message ${broken} has half of a surrogate pair, so it is not text.`,
+      {
+        kind: 'malformed',
+        fix: 'Cut text between characters, and send binary data as Base64.',
+      },
+    );
+  }
+  const drafts = [];
+  for (const message of messages)
+    drafts.push(mustSpill(message.body) ? { ...message, body: await uploads.fit(message.body) } : message);
+  return drafts;
+}
+
+/** What a batch's key remembers: its origin and size, and the tracking ids that do not follow from those. */
+type BatchAnswer = [origin: string, count: number, others: Record<number, string>];
+
+type Claims = NonNullable<Plan['seen']>;
+
+/** One request's messages, less those that turn out to have been sent before. */
+export class Sending {
+  readonly bytes: number;
+  readonly #drafts: readonly Draft[];
+  readonly #batchKey: string | undefined;
+  readonly #origin = newOrigin();
+  /** Index → the tracking id of the first sending. */
+  readonly #duplicates = new Map<number, string>();
+  #digests: { node: string; batch?: string; messages: [index: number, digest: string][] } | undefined;
+  #earlier: Accepted | undefined;
+
+  constructor(drafts: readonly Draft[], batchKey?: string) {
+    this.#drafts = drafts;
+    this.#batchKey = batchKey;
+    this.bytes = drafts.reduce(
+      (sum, { body }) => sum + ENVELOPE_BYTES + (typeof body === 'string' ? body.length : 0),
+      0,
+    );
+  }
+
+  get accepted(): Accepted {
+    return (
+      this.#earlier ?? {
+        trackingIds: this.#drafts.map((_, index) => this.#trackingId(index)),
+        duplicates: this.#duplicates.size,
+      }
+    );
+  }
+
+  /** Throws if `node` cannot send this much at once. */
+  check(node: LiveNode): void {
+    if (this.bytes * node.outputs.size > LIMITS.copyBytes) throw tooManyCopies();
+  }
+
+  /** The keys that must be new, with what to remember under them. Call it before `addTo`. */
+  claims(store: Store, node: LiveNode): Claims {
+    if (this.#earlier) return [];
+    const { batch, messages } = this.#digestsFor(store, node);
+    const claims = new Map<string, string>();
+    for (const [index, digest] of messages) {
+      const first = claims.get(digest);
+      if (first !== undefined) this.#duplicates.set(index, first);
+      else if (!this.#duplicates.has(index)) claims.set(digest, this.#trackingId(index));
+    }
+    const answer: BatchAnswer = [this.#origin, this.#drafts.length, Object.fromEntries(this.#duplicates)];
+    if (batch) claims.set(batch, JSON.stringify(answer));
+    return [...claims].map(([key, answer]) => ({ key, answer }));
+  }
+
+  /** Takes note of keys that were not new. */
+  absorb(answers: Readonly<Record<string, string>>): void {
+    const { batch, messages = [] } = this.#digests ?? {};
+    const earlier = batch && answers[batch];
+    if (earlier) {
+      const [origin, count, others]: BatchAnswer = JSON.parse(earlier);
+      const trackingIds = Array.from({ length: count }, (_, index) => others[index] ?? trackingId(origin, index));
+      this.#earlier = { trackingIds, duplicates: this.#drafts.length };
+    }
+    for (const [index, digest] of messages) {
+      const first = answers[digest];
+      if (first !== undefined) this.#duplicates.set(index, first);
+    }
+  }
+
+  addTo(outbox: Outbox, node: LiveNode): void {
+    if (this.#earlier) return;
+    const type = typeOf(node, {});
+    this.#drafts.forEach(({ body, group, attributes, cause, hops }, index) => {
+      if (this.#duplicates.has(index)) return;
+      const parent = cause?.envelope;
+      const message = {
+        trackingId: this.#trackingId(index),
+        parents: (cause?.only ? parent?.parents : parent && [parent.trackingId]) ?? NONE,
+        type,
+        group: group ?? parent?.group ?? null,
+        attributes: attributes ?? parent?.attributes ?? NO_ATTRIBUTES,
+        hops: parent?.hops ?? hops ?? 0,
+        body,
+      };
+      outbox.send(node.outputs.values(), message, parent?.id ?? message.trackingId, cause?.index ?? 0);
+    });
+  }
+
+  #trackingId(index: number): string {
+    const cause = this.#drafts[index]?.cause;
+    return this.#duplicates.get(index) ?? (cause?.only ? cause.envelope.trackingId : trackingId(this.#origin, index));
+  }
+
+  #digestsFor({ tenant: { cipher } }: Store, { uid }: LiveNode): { batch?: string; messages: [number, string][] } {
+    if (this.#digests?.node === uid) return this.#digests;
+    const messages: [number, string][] = [];
+    this.#drafts.forEach(({ key }, index) => {
+      if (key !== undefined) messages.push([index, cipher.digest(`message:${uid}:${key}`)]);
+    });
+    const batch = this.#batchKey === undefined ? undefined : cipher.digest(`batch:${uid}:${this.#batchKey}`);
+    this.#digests = { node: uid, batch, messages };
+    return this.#digests;
+  }
+}

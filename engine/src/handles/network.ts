@@ -1,0 +1,59 @@
+import type { NetworkApi } from '../api.ts';
+import type { Page, PageRequest, VersionSummary } from '../model/wire.ts';
+import { noSuch } from '../networks/errors.ts';
+import { replaceNetwork } from '../networks/rollout.ts';
+import { isoTime, networkStatus } from '../networks/status.ts';
+import type { Scope } from '../scope.ts';
+import { readVersion } from '../store/networks.ts';
+import { deadLetterApi } from './dead-letters.ts';
+import { edgeApi } from './edge.ts';
+import { nodeApi } from './node.ts';
+import { limitOf, numberCursor } from './paging.ts';
+import { pausable } from './pausing.ts';
+
+async function versions(
+  { store, deployments }: Scope,
+  network: string,
+  page: PageRequest,
+): Promise<Page<VersionSummary>> {
+  const { uid, version: newest } = await deployments.current(network);
+  const items: VersionSummary[] = [];
+  for (let version = Math.min(numberCursor(page) ?? newest, newest); ; version--) {
+    const record = await readVersion(store, uid, version);
+    if (!record || items.length === limitOf(page)) return { items, next: record ? String(version) : null };
+    items.push({ version, deployedAt: isoTime(record.deployedAt) });
+  }
+}
+
+export function networkApi(scope: Scope, network: string): NetworkApi {
+  const { store, deployments } = scope;
+  return {
+    ...pausable(scope, network, ({ graph }) => ({
+      kind: 'network',
+      id: network,
+      nodes: [...graph.nodes.values()],
+      edges: [...graph.edges.values()],
+    })),
+    async deploy(file, options = {}) {
+      const version = await replaceNetwork(scope, network, file, options);
+      return { version, created: version === 1 };
+    },
+    async remove(options = {}) {
+      await replaceNetwork(scope, network, undefined, options);
+    },
+    async read(wanted) {
+      const current = await deployments.current(network);
+      const version = wanted ?? current.version;
+      const record = version === current.version ? current.record : await readVersion(store, current.uid, version);
+      if (!record) throw noSuch('version', String(version));
+      return { version, file: record.file };
+    },
+    versions: (page) => versions(scope, network, page),
+    status: () => deployments.use(network, (deployment) => networkStatus(store, deployment)),
+    node: (node) => nodeApi({ scope, network, node }),
+    edge: (from, to) => edgeApi(scope, network, from, to),
+    get deadLetters() {
+      return deadLetterApi(scope, network);
+    },
+  };
+}

@@ -1,0 +1,30 @@
+import type { NodeApi } from '../api.ts';
+import { extend, receive } from '../external/receive.ts';
+import { type NodeAddress, sendBatch, sendStream } from '../external/send.ts';
+import { ack, nack } from '../external/settle.ts';
+import { fire } from '../runtime/ticker.ts';
+import { readLog } from '../store/rings.ts';
+import { limitOf, numberCursor } from './paging.ts';
+import { pausable } from './pausing.ts';
+
+export function nodeApi(address: NodeAddress): NodeApi {
+  const { scope, network, node: name } = address;
+  return {
+    ...pausable(scope, network, (deployment) => {
+      const node = deployment.node(name);
+      return { kind: 'node', id: node.uid, nodes: [node], edges: node.inputs };
+    }),
+    send: (body, options = {}) => sendStream(address, body, options),
+    sendBatch: (messages, options) => sendBatch(address, messages, options?.key),
+    receive: (request, signal) => receive(address, request, signal),
+    ack: (request) => ack(address, request),
+    nack: (request) => nack(address, request),
+    extend: (request) => extend(address, request),
+    fire: () => scope.deployments.use(network, async (deployment) => fire(scope, deployment, deployment.node(name))),
+    async logs(page) {
+      const { uid } = (await scope.deployments.current(network)).node(name);
+      const { entries, next } = await readLog(scope.store, uid, numberCursor(page), limitOf(page));
+      return { items: entries, next: next?.toString() ?? null };
+    },
+  };
+}

@@ -1,0 +1,18 @@
+import { MillraceError } from '../model/errors.ts';
+import type { PageRequest } from '../model/wire.ts';
+
+export const limitOf = ({ limit = 100 }: PageRequest): number => limit;
+
+export const badCursor = (): MillraceError =>
+  new MillraceError('BAD_CURSOR', 'The cursor is not one that this list gave out.', {
+    kind: 'malformed',
+    fix: 'Pass the `next` of the page before, or no cursor to start again.',
+  });
+
+export const isSerial = (text: string): boolean => /^(0|[1-9]\d{0,13})$/.test(text);
+
+/** For a list whose cursor is a whole number. */
+export function numberCursor({ cursor }: Pick<PageRequest, 'cursor'>): number | undefined {
+  if (cursor !== undefined && !isSerial(cursor)) throw badCursor();
+  return cursor === undefined ? undefined : Number(cursor);
+}

@@ -1,0 +1,117 @@
+import type { Redis } from 'ioredis';
+import { messageOf } from '../model/errors.ts';
+import type { Logger } from '../ports.ts';
+import type { Scope } from '../scope.ts';
+import { readDue } from '../store/due.ts';
+import { HINTS } from '../store/keys.ts';
+import { asUnavailable, establish } from '../store/redis.ts';
+
+const FULL_SWEEP_MS = 25_000;
+const RETRY_MS = 500;
+const DUE_AT_ONCE = 1000;
+const TENANTS_AT_ONCE = 32;
+
+export interface FinderOptions {
+  readonly redis: Redis;
+  readonly log: Logger;
+  tenantIds(): Promise<string[]>;
+  /** Undefined for a tenant that is not known here. */
+  scopeOf(tenantId: string): Promise<Scope | undefined>;
+}
+
+/**
+ * Finds work. Hints name it as it arises. Every process also keeps a timer for the first thing in each tenant's due
+ * set, where a leased lane stands at the end of its lease: that is how a dead process's lanes are found. A sweep of
+ * all tenants makes up for lost hints.
+ */
+export class Finder {
+  readonly #options: FinderOptions;
+  readonly #timers = new Map<string, { at: number; timer: NodeJS.Timeout }>();
+  #subscriber: Redis | undefined;
+  #nextFullSweep: NodeJS.Timeout | undefined;
+
+  constructor(options: FinderOptions) {
+    this.#options = options;
+  }
+
+  async start(): Promise<void> {
+    // The main connection reports a loss already.
+    const subscriber = await establish(this.#options.redis.duplicate({ autoResubscribe: false }), () => {});
+    this.#subscriber = subscriber;
+    subscriber.on('message', (_channel: string, hint: string) => this.#guarded(this.#onHint(hint)));
+    subscriber.on('ready', () => this.#sweepAllIn(0));
+    await subscriber.subscribe(HINTS);
+    this.#sweepAllIn(0);
+  }
+
+  stop(): void {
+    this.#subscriber?.disconnect();
+    this.#subscriber = undefined;
+    clearTimeout(this.#nextFullSweep);
+    for (const { timer } of this.#timers.values()) clearTimeout(timer);
+    this.#timers.clear();
+  }
+
+  /** Looks at a tenant's due set within `afterMs`. */
+  sweepIn(tenantId: string, afterMs: number): void {
+    const at = performance.now() + afterMs;
+    const planned = this.#timers.get(tenantId);
+    if (!this.#subscriber || afterMs > 2 * FULL_SWEEP_MS || (planned && planned.at <= at)) return;
+    clearTimeout(planned?.timer);
+    const timer = setTimeout(() => {
+      this.#timers.delete(tenantId);
+      this.#guarded(this.#sweep(tenantId), () => this.sweepIn(tenantId, RETRY_MS));
+    }, afterMs);
+    this.#timers.set(tenantId, { at, timer });
+  }
+
+  async #onHint(hint: string): Promise<void> {
+    const [tenantId = '', work = '', delay] = hint.split(' ');
+    const [kind, id = ''] = work.split(':');
+    const forPolls = kind === 'pull' || kind === 'tail' || kind === 'network';
+    if (!forPolls && delay !== '0') return this.sweepIn(tenantId, Number(delay));
+    const scope = await this.#options.scopeOf(tenantId).catch(() => this.sweepIn(tenantId, RETRY_MS));
+    if (!scope) return;
+    const { dispatcher, signals } = scope.services;
+    if (!forPolls) return dispatcher.take(scope, work);
+    signals.raise(tenantId, kind === 'network' ? undefined : work);
+    if (kind === 'network' && scope.deployments.has(id)) scope.instances.prune(id, await scope.deployments.find(id));
+  }
+
+  async #sweep(tenantId: string): Promise<void> {
+    const scope = await this.#options.scopeOf(tenantId);
+    if (!scope) return;
+    const { due, waitMs } = await readDue(scope.store, DUE_AT_ONCE);
+    for (const work of due) scope.services.dispatcher.take(scope, work);
+    if (due.length === DUE_AT_ONCE) this.sweepIn(tenantId, RETRY_MS);
+    if (waitMs !== undefined) this.sweepIn(tenantId, waitMs);
+  }
+
+  #sweepAllIn(afterMs: number): void {
+    clearTimeout(this.#nextFullSweep);
+    if (!this.#subscriber) return;
+    this.#nextFullSweep = setTimeout(() => {
+      this.#sweepAllIn(FULL_SWEEP_MS);
+      this.#guarded(this.#sweepAll(), () => this.#sweepAllIn(RETRY_MS));
+    }, afterMs);
+  }
+
+  /** Subscribes first, so that nothing falls between the hints and the sweep after a reconnection. */
+  async #sweepAll(): Promise<void> {
+    await this.#subscriber?.subscribe(HINTS);
+    const ids = await this.#options.tenantIds();
+    while (ids.length > 0) {
+      const sweeps = ids
+        .splice(0, TENANTS_AT_ONCE)
+        .map((id) => this.#guarded(this.#sweep(id), () => this.sweepIn(id, RETRY_MS)));
+      await Promise.all(sweeps);
+    }
+  }
+
+  #guarded(work: Promise<void>, retry?: () => void): Promise<void> {
+    return work.catch((error: unknown) => {
+      if (!asUnavailable(error)) this.#options.log.error({ cause: messageOf(error) }, 'Could not look for work.');
+      retry?.();
+    });
+  }
+}

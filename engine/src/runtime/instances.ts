@@ -1,0 +1,119 @@
+import { LIMITS } from '../model/limits.ts';
+import type { Output } from '../model/message.ts';
+import type { Batch, BatchResult, NodeIdentity, NodeInstance, Sandbox } from '../model/node-type.ts';
+import type { Deployment, LiveNode } from '../networks/deployment.ts';
+
+/** The most messages in one commit. */
+export const BATCH_MESSAGES = 1000;
+const SMALLEST_PACE = 4;
+
+type Results = BatchResult<readonly Output[]>;
+
+/** Runs a type that handles one message at a time, under the rules of `BatchResult`. */
+function oneByOne({ nodeType, config }: LiveNode, identity: NodeIdentity): NodeInstance {
+  const process = async (batch: Batch): Promise<Results> => {
+    const results: (readonly Output[])[] = [];
+    const deadline = performance.now() + LIMITS.sliceMs;
+    let fetched = false;
+    for (const [index, message] of batch.messages.entries()) {
+      const tools = batch.toolsFor(index);
+      const fetch: typeof tools.fetch = (request) => {
+        fetched = true;
+        return tools.fetch(request);
+      };
+      try {
+        results.push((await nodeType.process?.(message, { ...tools, ...identity, fetch, config })) ?? []);
+      } catch (error) {
+        return { results, error: error instanceof Error ? error : new Error(String(error)) };
+      }
+      if (fetched || performance.now() > deadline) break;
+    }
+    return { results };
+  };
+  return { process };
+}
+
+/** A node running in this process. */
+export class RunningNode {
+  readonly key: string;
+  /** How many messages to give it next: a node that stops after one need not be handed a thousand. */
+  pace = BATCH_MESSAGES;
+  readonly #instance: NodeInstance;
+  #calls = 0;
+  #retired = false;
+
+  constructor(key: string, instance: NodeInstance) {
+    this.key = key;
+    this.#instance = instance;
+  }
+
+  /** A node that throws, and so blames no one message, is given the first alone. */
+  async process(batch: Batch): Promise<Results> {
+    this.#calls++;
+    try {
+      const outcome = await this.#instance.process(batch);
+      const done = outcome.results.length;
+      const pace = done < batch.messages.length ? done * 2 : this.pace * 4;
+      this.pace = Math.min(Math.max(pace, SMALLEST_PACE), BATCH_MESSAGES);
+      return outcome;
+    } catch (error) {
+      this.pace = 1;
+      if (batch.messages.length > 1) return { results: [] };
+      return { results: [], error: error instanceof Error ? error : new Error(String(error)) };
+    } finally {
+      if (--this.#calls === 0 && this.#retired) this.#instance.close?.();
+    }
+  }
+
+  /** Closes it once the calls in flight have ended. */
+  retire(): void {
+    this.#retired = true;
+    if (this.#calls === 0) this.#instance.close?.();
+  }
+}
+
+const keyOf = (deployment: Deployment, node: LiveNode): string =>
+  `${node.uid} ${node.name} ${deployment.recordOf(node).behaviour}`;
+
+/** A tenant's running nodes. Each starts with its first message, and lasts until its behaviour or name changes. */
+export class Instances {
+  readonly #tenant: string;
+  readonly #sandbox: Sandbox;
+  readonly #networks = new Map<string, Map<string, RunningNode>>();
+
+  constructor(tenant: string, sandbox: Sandbox) {
+    this.#tenant = tenant;
+    this.#sandbox = sandbox;
+  }
+
+  of(deployment: Deployment, node: LiveNode): RunningNode {
+    const nodes = this.#networks.get(deployment.name) ?? new Map<string, RunningNode>();
+    this.#networks.set(deployment.name, nodes);
+    const key = keyOf(deployment, node);
+    const known = nodes.get(node.uid);
+    if (known?.key === key) return known;
+    const identity = { tenant: this.#tenant, network: deployment.name, node: node.name, userConfig: node.userConfig };
+    const instance =
+      node.nodeType.start?.(node.config, { ...identity, sandbox: this.#sandbox }) ?? oneByOne(node, identity);
+    const running = new RunningNode(key, instance);
+    known?.retire();
+    nodes.set(node.uid, running);
+    return running;
+  }
+
+  /** Retires the nodes of a network that `current` no longer has as they are. */
+  prune(network: string, current?: Deployment): void {
+    const nodes = this.#networks.get(network);
+    const wanted = new Set(current && [...current.graph.nodes.values()].map((node) => keyOf(current, node)));
+    for (const [uid, running] of nodes ?? []) {
+      if (wanted.has(running.key)) continue;
+      running.retire();
+      nodes?.delete(uid);
+    }
+    if (nodes?.size === 0) this.#networks.delete(network);
+  }
+
+  close(): void {
+    for (const network of [...this.#networks.keys()]) this.prune(network);
+  }
+}

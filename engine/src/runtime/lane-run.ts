@@ -1,0 +1,71 @@
+import type { Scope } from '../scope.ts';
+import type { Outcome } from '../store/commit.ts';
+import { type LeaseTerms, type Offer, releaseLease, renewLeases } from '../store/lanes.ts';
+import { Redeployed } from '../store/store.ts';
+import { awaitTableTurn } from '../store/table.ts';
+import { type Hop, planHop } from './hop.ts';
+import { BATCH_MESSAGES } from './instances.ts';
+
+export const LEASE: LeaseTerms = { leaseMs: 3000, max: BATCH_MESSAGES };
+
+/** What a run needs from its process. */
+export interface RunHost {
+  /** False when other work is waiting for its turn, or the process is stopping. */
+  mayKeepLease(): boolean;
+  /** Runs `work` when no other suspect message is running, so that a crash points to one. */
+  alone<Result>(work: () => Promise<Result>): Promise<Result>;
+}
+
+/** Works through a leased lane, commit by commit, until it is empty, held up, or wanted no more. */
+export class LaneRun {
+  readonly scope: Scope;
+  offer: Offer;
+  readonly #host: RunHost;
+
+  constructor(scope: Scope, offer: Offer, host: RunHost) {
+    this.scope = scope;
+    this.offer = offer;
+    this.#host = host;
+  }
+
+  async run(): Promise<void> {
+    try {
+      for (;;) {
+        const next = await (this.offer.careful ? this.#host.alone(() => this.#carefulStep()) : this.#step());
+        if (!next) return;
+        this.offer = next;
+      }
+    } catch (error) {
+      if (!(error instanceof Redeployed)) throw error;
+      await releaseLease(this.scope.store, this.offer);
+    }
+  }
+
+  async #carefulStep(): Promise<Offer | undefined> {
+    const held = await renewLeases(this.scope.store, [this.offer], LEASE.leaseMs, true);
+    return held ? this.#step() : undefined;
+  }
+
+  /** Gives the next offer, if the lease goes on. A conflict over the table runs the messages again, in its turn. */
+  async #step(): Promise<Offer | undefined> {
+    const { scope, offer } = this;
+    const deployment = await scope.deployments.since(offer);
+    const edge = deployment?.graph.edges.get(offer.edge);
+    if (!deployment || !edge || edge.to.nodeType.external) throw new Redeployed();
+    for (;;) {
+      const outcome = await scope.withUploads((uploads) => this.#attempt({ scope, deployment, edge, offer, uploads }));
+      if (!outcome.refused) return outcome.next;
+      if (outcome.refused !== 'table-changed' || !(await awaitTableTurn(scope.store, offer))) return undefined;
+    }
+  }
+
+  async #attempt(hop: Hop): Promise<Outcome> {
+    const { scope, offer } = hop;
+    const plan = await planHop(hop);
+    for (;;) {
+      const next = this.#host.mayKeepLease() ? { ...LEASE, had: offer.frames } : undefined;
+      const outcome = await scope.commit({ ...plan, input: { ...plan.input, next } });
+      if (outcome.refused !== 'table-busy' || !(await awaitTableTurn(scope.store, offer))) return outcome;
+    }
+  }
+}

@@ -1,0 +1,83 @@
+import { hash } from 'node:crypto';
+import type { Deployment, LiveEdge } from '../networks/deployment.ts';
+import type { LaneOutput } from '../store/commit.ts';
+import { type Envelope, weightOf } from '../store/frame.ts';
+import type { Letter } from '../store/letters.ts';
+import { failureOf, tooManyHops } from './failures.ts';
+import { messageId } from './ids.ts';
+
+/** A message that has no edge yet. */
+export type Outgoing = Omit<Envelope, 'id'>;
+
+const laneOf = (group: string | null, lanes: number): number =>
+  group === null || lanes === 1 ? 0 : Number.parseInt(hash('sha256', group).slice(0, 8), 16) % lanes;
+
+export const letterFor = (edge: LiveEdge, cause: Pick<Letter, 'envelope' | 'failure' | 'attempts'>): Letter => ({
+  edge: edge.uid,
+  from: edge.from.name,
+  to: edge.to.name,
+  ...cause,
+});
+
+/** Gathers the outputs of one commit, in order, by edge and lane. */
+export class Outbox {
+  readonly letters: Letter[] = [];
+  /** Messages that took at least one edge. */
+  sent = 0;
+  bytes = 0;
+  /** The most messages for any one edge. */
+  deepest = 0;
+  readonly #maxHops: number;
+  readonly #edges = new Map<LiveEdge, { count: number; lanes: Envelope[][] }>();
+
+  constructor({ graph }: Deployment) {
+    this.#maxHops = graph.maxHops;
+  }
+
+  /** `message` is output number `index` of whatever has the id `causeId`. */
+  send(edges: Iterable<LiveEdge>, message: Outgoing, causeId: string, index: number): void {
+    const { trackingId, parents, type, group, attributes, body } = message;
+    let taken = false;
+    for (const edge of edges) {
+      taken = true;
+      const hops = edge.cycle ? message.hops + 1 : message.hops;
+      const envelope = {
+        id: messageId(causeId, edge.uid, index),
+        trackingId,
+        parents,
+        type,
+        group,
+        attributes,
+        hops,
+        body,
+      };
+      if (hops <= this.#maxHops) this.put(edge, envelope);
+      else this.#deadLetter(edge, envelope);
+    }
+    if (taken) this.sent++;
+  }
+
+  put(edge: LiveEdge, envelope: Envelope): void {
+    const entry = this.#edges.get(edge) ?? { count: 0, lanes: [] };
+    if (entry.count === 0) this.#edges.set(edge, entry);
+    const index = laneOf(envelope.group, edge.lanes);
+    const lane = entry.lanes[index] ?? [];
+    entry.lanes[index] = lane;
+    this.bytes += weightOf(envelope, lane.at(-1));
+    lane.push(envelope);
+    this.deepest = Math.max(this.deepest, ++entry.count);
+  }
+
+  get outputs(): LaneOutput[] {
+    return [...this.#edges].flatMap(([{ uid }, { lanes }]) =>
+      lanes.flatMap((envelopes, lane) => ({ edge: uid, lane, envelopes })),
+    );
+  }
+
+  #deadLetter(edge: LiveEdge, envelope: Envelope): void {
+    this.bytes += weightOf(envelope);
+    this.letters.push(
+      letterFor(edge, { envelope, failure: failureOf(tooManyHops(this.#maxHops), Date.now()), attempts: 0 }),
+    );
+  }
+}
