@@ -26,7 +26,9 @@ export async function spoilingOnce(target, word, spoil) {
     const { url, method, headers } = incoming;
     paths.push(url);
     try {
-      const [answer] = await once(incoming.pipe(request(target + url, { method, headers })), 'response');
+      const upstream = incoming.pipe(request(target + url, { method, headers }));
+      outgoing.once('close', () => upstream.destroy());
+      const [answer] = await once(upstream, 'response');
       const whole = await buffer(answer);
       const isChosen = !spoiled && url.includes(word);
       spoiled ||= isChosen;
