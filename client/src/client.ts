@@ -1,12 +1,18 @@
 import type {
+  Identity,
   Json,
+  Landing,
   NetworkFile,
   NetworkSummary,
+  NodeCategory,
   Page,
   PageRequest,
   Problem,
   ReceivedMessage,
   Role,
+  SignedIn,
+  SignInLink,
+  Template,
 } from '@millrace/engine/wire';
 import { type BodyReader, bodyReader } from './bodies.ts';
 import type { Connection } from './connection.ts';
@@ -36,6 +42,15 @@ export interface NodeTypeSummary {
   type: string;
   title: string;
   summary: string;
+  /** The name of an icon. */
+  icon: string;
+  category: NodeCategory;
+  /** Whether an edge may end at it. */
+  inputs: boolean;
+  /** Whether it sends anything. */
+  outputs: boolean;
+  /** The fields of a new node. */
+  starter: Record<string, Json>;
   sends?: string;
   /** The JSON Schema of the type's own fields. */
   schema: Record<string, Json>;
@@ -66,7 +81,13 @@ export interface Client {
     create(name: string): Promise<{ name: string; key: string }>;
   };
   /** Whose key this is. The operator's belongs to no tenant. */
-  me(): Promise<{ operator: boolean; tenant?: string; id?: string; role?: Role; network?: string; node?: string }>;
+  me(): Promise<Identity>;
+  /** For a page that the server itself served: trades a link's token, or a key, for a cookie. */
+  signIn(proof: { link: string } | { key: string }): Promise<SignedIn>;
+  signOut(): Promise<void>;
+  /** A link that signs one browser in as this key, once and within 15 minutes. */
+  signInLink(landing?: Landing): Promise<SignInLink & { url: string }>;
+  templates(): Promise<Page<Template>>;
   nodeTypes(): Promise<Page<NodeTypeSummary>>;
   /** The body of a message from `receive`, `peek`, `tail` or a dead letter, whether it is inline or spilled. */
   body(message: Pick<ReceivedMessage, 'body' | 'bulk'>): BodyReader;
@@ -98,6 +119,13 @@ export function createClient({ url, key, retryForMs = 60_000, onRetry, signal }:
       create: (name) => http.json('POST', TENANTS, { json: { name } }),
     },
     me: () => http.json('GET', '/v1/me'),
+    signIn: (json) => http.json('POST', '/v1/sessions', { json }),
+    signOut: () => http.json('DELETE', '/v1/sessions/current'),
+    async signInLink(landing) {
+      const link = await http.json<SignInLink>('POST', '/v1/sign-in-links', { json: { landing } });
+      return { ...link, url: http.urlOf(link.path) };
+    },
+    templates: () => http.json('GET', '/v1/templates'),
     nodeTypes: () => http.json('GET', '/v1/node-types'),
     body: (message) => bodyReader(http, message, connection.retrying),
   };

@@ -75,6 +75,10 @@ export class Http {
     this.#key = key?.trim();
   }
 
+  urlOf(target: string): string {
+    return this.#url + target;
+  }
+
   json<Answer>(method: string, target: string, call: Call = {}): Promise<Answer> {
     return this.request(method, target, call, jsonOf<Answer>);
   }
@@ -91,6 +95,7 @@ export class Http {
     for (const [name, value] of Object.entries(call.query ?? {})) if (value !== undefined) query.set(name, `${value}`);
     const headers = headersOf({
       authorization: this.#key ? `Bearer ${this.#key}` : undefined,
+      'millrace-session': this.#key ? undefined : '1',
       'content-type': call.json === undefined ? undefined : 'application/json',
       ...call.headers,
     });

@@ -7,9 +7,12 @@ import type {
   PageRequest,
   ReceivedMessage,
   Tail,
+  Trial,
+  TrialRequest,
   VersionSummary,
 } from '@millrace/engine/wire';
 import { type Connection, type Pausable, pausable } from './connection.ts';
+import { statusEvents } from './events.ts';
 import { type Call, type Http, jsonOf, path } from './http.ts';
 import { type NodeClient, nodeClient } from './node.ts';
 
@@ -33,6 +36,13 @@ export interface NetworkClient extends Pausable {
   rollback(version: number, options?: DeployOptions): Promise<{ version: number }>;
   delete(options?: DeployOptions): Promise<void>;
   status(): Promise<NetworkStatus>;
+  /**
+   * The status at once, and then about twice a second. It ends quietly only when `signal` aborts. A lost connection
+   * throws `UNREACHABLE`, and is for the caller to open again.
+   */
+  watch(signal?: AbortSignal): AsyncIterable<NetworkStatus>;
+  /** Runs one node of a draft on one message, and commits nothing. The network need not be deployed. */
+  try(request: TrialRequest, signal?: AbortSignal): Promise<Trial>;
   node(name: string): NodeClient;
   edge(from: string, to: string): EdgeClient;
   readonly deadLetters: DeadLetterClient;
@@ -100,6 +110,8 @@ export function networkClient(connection: Connection, base: string): NetworkClie
     rollback: (version, options) => http.json('POST', `${base}/rollback`, guarded(options, { json: { version } })),
     delete: (options) => http.json('DELETE', base, guarded(options)),
     status: () => http.json('GET', `${base}/status`),
+    watch: (signal) => statusEvents(http, `${base}/events`, signal),
+    try: (json, signal) => http.json('POST', `${base}/try`, { json, signal }),
     node: (name) => nodeClient(connection, path(base, 'nodes', name)),
     edge: (from, to) => edgeClient(http, path(base, 'edges', from, to)),
     deadLetters: deadLetterClient(http, `${base}/dead-letters`),

@@ -5,6 +5,8 @@ export const external = defineNode({
   type: 'external',
   title: 'External',
   summary: 'Lets a program outside send messages, receive them, or both, over HTTP.',
+  icon: 'plug',
+  category: 'exchange',
   config: z.strictObject({}),
   external: true,
 });

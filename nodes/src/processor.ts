@@ -15,6 +15,9 @@ export const processor = defineNode({
   type: 'processor',
   title: 'Processor',
   summary: 'Runs your function on each message, to transform, filter, split or join.',
+  icon: 'code',
+  category: 'transform',
+  starter: { code: 'export default function (message, context) {\n  return message;\n}\n' },
   config,
   examples: [
     {

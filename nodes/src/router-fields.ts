@@ -12,6 +12,8 @@ import { condition } from './router-conditions.ts';
 
 const MOST_CONDITIONS = 4096;
 
+const target = z.string().meta({ format: 'node' });
+
 export const routerFields = z.strictObject({
   code: z.string().optional().meta({
     title: 'Code',
@@ -26,11 +28,11 @@ export const routerFields = z.strictObject({
     title: 'Bit names',
     description: 'A label for each bit, from bit 0. They change no routing.',
   }),
-  routes: z.record(z.string(), z.array(z.string())).meta({
+  routes: z.record(z.string(), z.array(target)).meta({
     title: 'Routes',
     description: 'The nodes that get a message when every bit of the key is set. Keys are 0x…, 0b… or decimal.',
   }),
-  otherwise: z.array(z.string()).optional().meta({
+  otherwise: z.array(target).optional().meta({
     title: 'Otherwise',
     description: 'The nodes that get a message that no route matches. Without any, it is filtered.',
   }),

@@ -37,6 +37,9 @@ export const router = defineNode({
   type: 'router',
   title: 'Bitmap Router',
   summary: 'Works out a bitmap for each message, and sends the message along every route whose bits are all set.',
+  icon: 'split',
+  category: 'route',
+  starter: { code: 'export default function (message, context) {\n  return 0b1;\n}\n', routes: {} },
   config: routerFields,
   examples: [
     {
@@ -63,7 +66,7 @@ export const router = defineNode({
           const to = targetsOf(bitmap);
           return to.length === 0 ? [] : [{ ...(batch.messages[index] as Message), to }];
         });
-        return { ...outcome, results };
+        return { ...outcome, results, bitmaps: outcome.results };
       },
       close: () => source.close(),
     };

@@ -58,6 +58,9 @@ export const timer = defineNode({
   type: 'timer',
   title: 'Timer',
   summary: 'Sends a message at fixed intervals, or on a cron schedule.',
+  icon: 'clock',
+  category: 'source',
+  starter: { every: '5s' },
   config,
   sends: 'timer',
   check: ({ every, cron }: TimerConfig): NodeProblem[] => {

@@ -22,6 +22,8 @@ const positiveDuration = duration.refine((ms: number) => ms > 0, {
 
 const description = z.string().optional().meta({ title: 'Description', description: 'A note for people.' });
 
+const position = z.strictObject({ x: z.number(), y: z.number() });
+
 const breaker = z.strictObject({
   failures: z.int().min(1).default(5).meta({ title: 'Failures', description: 'Outages in a row that open it.' }),
   openFor: positiveDuration
@@ -35,10 +37,7 @@ export const commonNodeSchema = z.object({
   type: z.string().meta({ title: 'Type', description: 'The kind of node.' }),
   id: nameSchema.optional().meta({ title: 'Id', description: 'What backlogs and state follow. Default: the name.' }),
   description,
-  position: z
-    .strictObject({ x: z.number(), y: z.number() })
-    .optional()
-    .meta({ title: 'Position', description: 'Where the editor draws it.' }),
+  position: position.optional().meta({ title: 'Position', description: 'Where the editor draws it.' }),
   config: z
     .record(z.string(), z.unknown())
     .default({})
@@ -95,6 +94,10 @@ export const outlineSchema = z.strictObject({
     .meta({ title: 'Hop limit', description: 'How many edges of a cycle one message may cross.' }),
   nodes: z.record(z.string(), z.unknown()),
   edges: z.array(z.unknown()).default([]),
+  notes: z
+    .array(z.strictObject({ text: z.string(), position }))
+    .optional()
+    .meta({ title: 'Notes', description: 'Text on the canvas. It changes nothing at run time.' }),
 });
 
 /** The fields of a node that belong to its type. */

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { Body, BulkRef, Message, Output } from './message.ts';
-import type { Json, LogLevel } from './wire.ts';
+import type { Json, LogLevel, NodeCategory } from './wire.ts';
 
 /** The tenant's key-value store. Values are JSON text, so long numbers keep their digits. Writes commit with the outputs. */
 export interface Table {
@@ -62,6 +62,8 @@ export interface Batch {
 export interface BatchResult<Result> {
   readonly results: readonly Result[];
   readonly error?: Error;
+  /** For a node that routes by bitmap: the one behind each result, which a trial shows. */
+  readonly bitmaps?: readonly bigint[];
 }
 
 /** What a function is told about its place. */
@@ -139,6 +141,12 @@ export interface NodeType<Config = unknown> {
   readonly type: string;
   readonly title?: string;
   readonly summary: string;
+  /** The name of an icon. Where the editor has none by that name, it draws that of the category. */
+  readonly icon?: string;
+  /** Its place in the palette, and its colour. A `sink` sends nothing. Default: `transform`. */
+  readonly category?: NodeCategory;
+  /** The fields of a node that has just been drawn. */
+  readonly starter?: Readonly<Record<string, Json>>;
   /** The type's own fields. One schema drives validation, the editor's form and the reference. */
   readonly config: z.ZodType<Config>;
   /** Shown in the docs, and run as tests. */

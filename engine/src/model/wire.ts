@@ -59,6 +59,12 @@ export interface EdgeFile {
   lanes?: number;
 }
 
+/** Text on the canvas. It changes nothing at run time. */
+export interface NoteFile {
+  text: string;
+  position: { x: number; y: number };
+}
+
 /** A network as written in a file, with no defaults filled in. */
 export interface NetworkFile {
   name?: string;
@@ -66,6 +72,7 @@ export interface NetworkFile {
   maxHops?: number;
   nodes: Record<string, NodeFile>;
   edges?: EdgeFile[];
+  notes?: NoteFile[];
 }
 
 export type NetworkState = 'running' | 'paused';
@@ -242,4 +249,77 @@ export interface Change {
   name: string;
   change: 'added' | 'removed' | 'changed';
   fields: { path: string; before?: Json; after?: Json }[];
+}
+
+export type NodeCategory = 'source' | 'transform' | 'route' | 'sink' | 'exchange';
+
+/** An example network to start from. */
+export interface Template {
+  name: string;
+  description: string;
+  file: NetworkFile;
+}
+
+/** Who is asking. The operator belongs to no tenant. `network` and `node` are those of a key for one External node. */
+export interface Identity {
+  operator: boolean;
+  tenant?: string;
+  id?: string;
+  role?: Role;
+  network?: string;
+  node?: string;
+}
+
+/** What the editor opens after signing in. */
+export interface Landing {
+  tenant: string;
+  network?: string;
+}
+
+export interface SignedIn extends Identity {
+  /** Where the link leads, if it was made to lead somewhere. */
+  landing?: Landing;
+}
+
+export interface SignInLink {
+  token: string;
+  /** To be put after the server's URL. */
+  path: string;
+  expiresAt: string;
+}
+
+export interface TrialRequest {
+  /** A draft. Only the node that is tried needs to be valid. */
+  file: NetworkFile;
+  node: string;
+  /** Default: an empty one. `type` defaults to what the node receives, or else to what its first source sends. */
+  message?: { body: string; type?: string; group?: string; attributes?: Attributes };
+  /** Lets the node make real HTTP calls. */
+  allowFetch?: boolean;
+}
+
+export interface TrialOutput {
+  body: string;
+  /** Of the whole body, even when `body` is only its start. */
+  bytes: number;
+  truncated: boolean;
+  type: string;
+  /** The nodes that it would go to. */
+  to: string[];
+}
+
+/** What a node did with one message. None of it was committed. */
+export interface Trial {
+  outputs: TrialOutput[];
+  /** How many more outputs there were than are listed. */
+  omitted?: number;
+  /** Oldest first. */
+  logs: LogEntry[];
+  /** A write with no `json` deletes its key. */
+  tableWrites: { key: string; json?: string }[];
+  failure?: Failure;
+  /** A router's bitmap, such as `0x5`. */
+  bitmap?: string;
+  /** A timer's next five ticks, were it deployed now. */
+  ticks?: string[];
 }

@@ -6,14 +6,22 @@ import { nodeTypeSummary, pageOf } from '../schemas/responses.ts';
 
 const probe = { method: 'get', needs: 'nothing', answer: z.object({ status: z.literal('ok') }) } as const;
 
-const summaryOf = ({ type, title, summary, sends, config, examples }: NodeType): z.infer<typeof nodeTypeSummary> => ({
-  type,
-  title: title ?? type,
-  summary,
-  sends,
-  schema: jsonSchemaOf(config),
-  examples: examples ?? [],
-});
+function summaryOf(nodeType: NodeType): z.infer<typeof nodeTypeSummary> {
+  const { type, title = type, summary, category = 'transform', icon = category, sends } = nodeType;
+  return {
+    type,
+    title,
+    summary,
+    icon,
+    category,
+    inputs: !nodeType.schedule,
+    outputs: category !== 'sink',
+    starter: nodeType.starter ?? {},
+    sends,
+    schema: jsonSchemaOf(nodeType.config),
+    examples: nodeType.examples ?? [],
+  };
+}
 
 export const systemRoutes: readonly Route[] = [
   route({ ...probe, id: 'getHealth', path: '/healthz', summary: 'Whether the process answers.' }, () => ({

@@ -6,12 +6,10 @@ const SECOND = 1000;
 const HOUR = 3600 * SECOND;
 
 /** UTF-8 cannot hold half of a surrogate pair, so storing one would silently change it. */
-const text = z
-  .string()
-  .refine((value) => value.isWellFormed(), {
-    error: 'It holds half of a surrogate pair, which is not Unicode text.',
-    params: { fix: 'Cut text between characters, and send bytes as Base64.' },
-  });
+const text = z.string().refine((value) => value.isWellFormed(), {
+  error: 'It holds half of a surrogate pair, which is not Unicode text.',
+  params: { fix: 'Cut text between characters, and send bytes as Base64.' },
+});
 
 const key = text.min(1).max(LIMITS.keyLength);
 const group = text.max(LIMITS.keyLength);

@@ -43,6 +43,11 @@ export const nodeTypeSummary = z.object({
   type: z.string(),
   title: z.string(),
   summary: z.string(),
+  icon: z.string(),
+  category: z.enum(['source', 'transform', 'route', 'sink', 'exchange']),
+  inputs: z.boolean().describe('Whether an edge may end at it.'),
+  outputs: z.boolean().describe('Whether it sends anything.'),
+  starter: z.looseObject({}).describe('The fields of a new node.'),
   sends: z.string().optional(),
   schema: z.looseObject({}).describe("The JSON Schema of the type's own fields."),
   examples: z
@@ -56,6 +61,7 @@ export const networkFile: z.ZodType<wire.NetworkFile> = z.object({
   maxHops: z.int().optional(),
   nodes: z.record(z.string(), z.looseObject({ type: z.string() }).describe('/v1/node-types gives the other fields.')),
   edges: z.array(z.looseObject({ from: z.string(), to: z.string() })).optional(),
+  notes: z.array(z.object({ text: z.string(), position: z.object({ x: z.number(), y: z.number() }) })).optional(),
 });
 
 export const deployed = z.object({ version: z.int() });
