@@ -18,7 +18,7 @@ export interface Tenant {
   readonly name: string;
   readonly cipher: Cipher;
   readonly fetch: Fetch;
-  readonly quota: { readonly queuedBytes: number };
+  readonly quota: { readonly queuedBytes: number; readonly tableBytes: number };
 }
 
 export interface TenantDirectory {

@@ -14,12 +14,13 @@ import { type AllowList, parseAllowList } from './egress/guard.ts';
 import { hashOf, idIn, type KeySummary, newId, newKey, sameHash, summaryOf } from './keys.ts';
 import { LookupCache } from './lookup-cache.ts';
 import { MasterKey } from './master-key.ts';
+import { Sessions } from './sessions.ts';
 import type { KeyRecord, TenantRecord } from './store/records.ts';
 import { Store } from './store/store.ts';
 
 /** How long another server may go on honouring a revoked key. */
 const CACHE_MS = 500;
-const QUEUED_BYTES = 2 * 1024 ** 3;
+const QUOTA = { queuedBytes: 2 * 1024 ** 3, tableBytes: 2 ** 30 };
 
 export interface TenantsOptions {
   /** Connected already. It stays the caller's to close. */
@@ -40,6 +41,7 @@ type TenantId = Pick<Tenant, 'id'>;
 
 /** The tenants of one Redis, and their keys. It checks no one's rights: ask `may` and `mayGrant` first. */
 export class Tenants implements TenantDirectory {
+  readonly sessions: Sessions;
   readonly #store: Store;
   readonly #master: MasterKey;
   readonly #adminHash: string;
@@ -63,6 +65,10 @@ export class Tenants implements TenantDirectory {
     this.#master = new MasterKey(masterKey);
     this.#adminHash = hashOf(adminKey.trim());
     this.#allowed = parseAllowList(allowEgress);
+    this.sessions = new Sessions(this.#store, {
+      adminHash: this.#adminHash,
+      key: async (id) => this.#holderOf(await this.#keys.get(id)),
+    });
   }
 
   static async open(options: TenantsOptions): Promise<Tenants> {
@@ -145,14 +151,18 @@ export class Tenants implements TenantDirectory {
     if (sameHash(hash, this.#adminHash)) return { kind: 'operator' };
     const id = idIn(bearer);
     const record = id === undefined ? undefined : await this.#keys.get(id);
-    if (!record || !sameHash(hash, record.hash)) return undefined;
-    const tenant = await this.byId(record.tenantId);
-    return tenant && { kind: 'key', id: record.id, tenant, grant: record.grant };
+    return record && sameHash(hash, record.hash) ? this.#holderOf(record) : undefined;
   }
 
   /** Ends the tenants' outbound connections. */
   async close(): Promise<void> {
     await Promise.all(this.#egresses.map((egress) => egress.close()));
+  }
+
+  async #holderOf(record: KeyRecord | undefined): Promise<Principal | undefined> {
+    if (!record) return undefined;
+    const tenant = await this.byId(record.tenantId);
+    return tenant && { kind: 'key', id: record.id, tenant, grant: record.grant };
   }
 
   async #load(id: string): Promise<Tenant | undefined> {
@@ -164,6 +174,6 @@ export class Tenants implements TenantDirectory {
     const cipher = this.#master.unwrap(id, wrappedKey);
     const egress = new Egress(this.#allowed);
     this.#egresses.push(egress);
-    return { id, name, cipher, fetch: (request) => egress.fetch(request), quota: { queuedBytes: QUEUED_BYTES } };
+    return { id, name, cipher, fetch: (request) => egress.fetch(request), quota: QUOTA };
   }
 }

@@ -18,6 +18,7 @@ export class Uploads {
   readonly #files: BulkFiles;
   readonly #ids: string[] = [];
   #renewal: NodeJS.Timeout | undefined;
+  #closed = false;
 
   constructor(store: Store, files: BulkFiles) {
     this.#store = store;
@@ -50,12 +51,14 @@ export class Uploads {
 
   /** Gives up the files that no commit has referred to. */
   close(): void {
+    this.#closed = true;
     clearInterval(this.#renewal);
     // Should this fail, they expire.
     if (this.#ids.length > 0) stepBulk(this.#store, 'abandon', this.#ids.splice(0)).catch(() => {});
   }
 
   async #spill(head: Uint8Array[], rest: AsyncIterable<Uint8Array> | Uint8Array[]): Promise<Body> {
+    if (this.#closed) throw new Error('A body was written after its message had been settled.');
     const id = randomBytes(16).toString('hex');
     this.#ids.push(id);
     // Two renewals in a row may fail before a file expires, and the commit checks that it has not.

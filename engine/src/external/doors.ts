@@ -92,7 +92,7 @@ export class Doors {
         node: node.uid,
         guard: deployment.guard,
         seen,
-        admit: outbox.sent || undefined,
+        admit: outbox.sent + seen.length > 0 ? outbox.sent : undefined,
         outputs: outbox.outputs,
         counts: { sent: outbox.sent },
       });

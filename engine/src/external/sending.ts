@@ -7,14 +7,13 @@ import type { LiveNode } from '../networks/deployment.ts';
 import { typeOf } from '../runtime/emit.ts';
 import { tooManyCopies } from '../runtime/failures.ts';
 import { newOrigin, trackingId } from '../runtime/ids.ts';
-import type { Outbox } from '../runtime/outbox.ts';
+import { COPY_BYTES, type Outbox } from '../runtime/outbox.ts';
 import type { Plan } from '../store/commit.ts';
 import type { Envelope } from '../store/frame.ts';
 import type { Store } from '../store/store.ts';
 
 const NONE: readonly string[] = [];
 const NO_ATTRIBUTES = {};
-const ENVELOPE_BYTES = 100;
 
 /** A message from outside, whose body fits in a frame. */
 export interface Draft extends Omit<OutgoingMessage, 'body'> {
@@ -45,6 +44,16 @@ export async function draftsOf<Message extends OutgoingMessage>(
   return drafts;
 }
 
+function sizeOf({
+  body,
+  cause,
+  group = cause?.envelope.group ?? '',
+  attributes = cause?.envelope.attributes,
+}: Draft): number {
+  const traits = attributes ? group + JSON.stringify(attributes) : group;
+  return COPY_BYTES + Buffer.byteLength(traits) + (typeof body === 'string' ? Buffer.byteLength(body) : 0);
+}
+
 /** What a batch's key remembers: its origin and size, and the tracking ids that do not follow from those. */
 type BatchAnswer = [origin: string, count: number, others: Record<number, string>];
 
@@ -64,10 +73,7 @@ export class Sending {
   constructor(drafts: readonly Draft[], batchKey?: string) {
     this.#drafts = drafts;
     this.#batchKey = batchKey;
-    this.bytes = drafts.reduce(
-      (sum, { body }) => sum + ENVELOPE_BYTES + (typeof body === 'string' ? body.length : 0),
-      0,
-    );
+    this.bytes = drafts.reduce((sum, draft) => sum + sizeOf(draft), 0);
   }
 
   get accepted(): Accepted {

@@ -35,8 +35,11 @@ export type LaneEvent = { readonly type: 'succeeded' } | { readonly type: 'skipp
 
 export const FLOWING: LaneSnapshot = { value: 'flowing', context: { attempts: 0, outages: 0, delayMs: 0 } };
 
-function backoff({ policy: { retry }, random, retryAfterMs = 0 }: Failed, failuresBefore: number): number {
-  const delay = Math.min(retry.delayMs * 2 ** Math.min(failuresBefore, 50), retry.maxDelayMs);
+function backoff({ kind, policy: { retry }, random, retryAfterMs = 0 }: Failed, failuresBefore: number): number {
+  const doubled = (first: number, most: number): number => Math.min(first * 2 ** Math.min(failuresBefore, 50), most);
+  // Tries that have no end must not come without a pause.
+  const endless = kind === 'outage' || retry.attempts === 0;
+  const delay = doubled(retry.delayMs, retry.maxDelayMs) || (endless ? doubled(10, 1000) : 0);
   return Math.ceil(Math.max(delay * (1 - retry.jitter * random), Math.min(retryAfterMs, LONGEST_RETRY_AFTER_MS)));
 }
 

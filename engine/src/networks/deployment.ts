@@ -8,9 +8,10 @@ import { type NodeRecord, stampOf, type VersionRecord } from '../store/networks.
 import type { Guard } from '../store/store.ts';
 import { noSuch } from './errors.ts';
 
-/** Edges whose depths, added up, have a limit. */
+/** A depth that has a limit: an edge's own, or that of a whole cycle, which is kept with the cycle's first edge. */
 export interface Gate {
-  readonly edges: readonly string[];
+  readonly edge: string;
+  readonly field: 'depth' | 'cycleDepth';
   readonly limit: number;
 }
 
@@ -45,7 +46,11 @@ function markCycles(nodes: ReadonlyMap<string, LiveNode>, edges: readonly Networ
   for (const names of cyclesOf([...nodes.keys()], edges)) {
     const members = new Set(names);
     const inner = names.flatMap((name) => nodes.get(name)?.inputs.filter(({ from }) => members.has(from.name)) ?? []);
-    const cycle = { edges: inner.map(({ uid }) => uid), limit: Math.min(...inner.map(({ maxDepth }) => maxDepth)) };
+    const cycle: Gate = {
+      edge: inner[0]?.uid ?? '',
+      field: 'cycleDepth',
+      limit: Math.min(...inner.map(({ maxDepth }) => maxDepth)),
+    };
     for (const edge of inner) edge.cycle = cycle;
   }
 }
@@ -77,7 +82,11 @@ export function graphOf(networkUid: string, file: NetworkFile, nodeTypes: NodeTy
  */
 export const gatesOf = (node: LiveNode, cameBy?: LiveEdge): Gate[] =>
   [
-    ...new Set([...node.outputs.values()].map((edge) => edge.cycle ?? { edges: [edge.uid], limit: edge.maxDepth })),
+    ...new Set(
+      [...node.outputs.values()].map(
+        (edge): Gate => edge.cycle ?? { edge: edge.uid, field: 'depth', limit: edge.maxDepth },
+      ),
+    ),
   ].filter((gate) => gate !== cameBy?.cycle);
 
 /** One version of a network, ready to run. */

@@ -49,7 +49,7 @@ function nextVersion(next: Deployment, current: Deployment | undefined): Rollout
     pull: edge.to.nodeType.external === true,
     lanes: edge.lanes,
     gates: JSON.stringify(gatesOf(edge.to, edge)),
-    cycle: edge.cycle && JSON.stringify(edge.cycle),
+    cycle: edge.cycle?.edge,
     revive: restarts(edge.to) || policyOf(edge) !== policyOf(current?.graph.edges.get(edge.uid)),
   }));
   return { uid, version, record, nodes, edges };

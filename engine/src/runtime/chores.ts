@@ -1,6 +1,6 @@
 import type { Scope } from '../scope.ts';
 import { stepBulk } from '../store/bulk.ts';
-import { clearSome } from '../store/due.ts';
+import { clearSome, type Litter } from '../store/due.ts';
 import { tick } from './ticker.ts';
 
 async function deleteBulkFile({ store, files }: Scope, id: string): Promise<void> {
@@ -9,7 +9,7 @@ async function deleteBulkFile({ store, files }: Scope, id: string): Promise<void
   await stepBulk(store, 'forget', [id]);
 }
 
-async function clear({ store }: Scope, kind: 'drain' | 'letters', id: string): Promise<void> {
+async function clear({ store }: Scope, kind: Litter, id: string): Promise<void> {
   while (!(await clearSome(store, kind, id)));
 }
 
@@ -17,5 +17,5 @@ async function clear({ store }: Scope, kind: 'drain' | 'letters', id: string): P
 export async function doChore(scope: Scope, kind: string, id: string): Promise<void> {
   if (kind === 'tick') await tick(scope, id);
   else if (kind === 'bulk') await deleteBulkFile(scope, id);
-  else if (kind === 'drain' || kind === 'letters') await clear(scope, kind, id);
+  else if (kind === 'drain' || kind === 'letters' || kind === 'expiry') await clear(scope, kind, id);
 }

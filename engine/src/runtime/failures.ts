@@ -1,4 +1,4 @@
-import { MillraceError, messageOf } from '../model/errors.ts';
+import { MillraceError, messageOf, Outage } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Failure } from '../model/wire.ts';
 import { isoTime } from '../networks/status.ts';
@@ -21,8 +21,13 @@ export const killsItsProcess = (starts: number): MillraceError =>
     fix: "Look in the server's log for the cause, such as too little memory, and then replay the message.",
   });
 
+export const tableFull = (): MillraceError =>
+  new Outage('TABLE_FULL', "The tenant's table has reached its quota, or Redis its memory limit.", {
+    fix: 'Delete entries, give them a ttl, or ask the operator for more room. The message waits until then.',
+  });
+
 export const tooManyHops = (maxHops: number): MillraceError =>
-  new MillraceError('HOP_LIMIT', `The message went round a cycle for more than ${maxHops} hops.`, {
+  new Fatal('HOP_LIMIT', `The message went round a cycle for more than ${maxHops} hops.`, {
     fix: "Make sure that it leaves the cycle, or raise the network's maxHops.",
   });
 

@@ -7,6 +7,7 @@ import type { Scope } from '../scope.ts';
 import type { Plan } from '../store/commit.ts';
 import type { Envelope } from '../store/frame.ts';
 import { envelopesOf, type LaneView, type Offer } from '../store/lanes.ts';
+import { asUnavailable } from '../store/redis.ts';
 import { emit, needsSpilling, spilled } from './emit.ts';
 import { killsItsProcess } from './failures.ts';
 import { Outbox } from './outbox.ts';
@@ -28,6 +29,8 @@ export interface Hop {
   readonly edge: LiveEdge;
   readonly offer: Offer;
   readonly uploads: Uploads;
+  /** Fail the head message with this, without running it. */
+  readonly refusal?: Error;
 }
 
 interface Gathered {
@@ -43,22 +46,24 @@ async function gather(
   outbox: Outbox,
   { results, error }: BatchResult<readonly Output[]>,
 ): Promise<Gathered> {
-  const { edge, offer, uploads } = hop;
+  const { offer, uploads } = hop;
   // What was done outside should not be repeated just to keep a commit small.
   const [mostBytes, mostMessages] = bench.hadEffect ? [LIMITS.copyBytes, Infinity] : [LIMITS.commitBytes, offer.room];
   let done = 0;
   let filtered = 0;
+  let tableBytes = 0;
   for (const input of bench.messages) {
     const outputs = results[done];
     if (!outputs) break;
-    if (outbox.bytes > mostBytes || outbox.deepest >= mostMessages) return { done, filtered };
+    if (outbox.bytes + tableBytes > mostBytes || outbox.deepest >= mostMessages) return { done, filtered };
     try {
-      emit(outbox, edge, offer, input, needsSpilling(outputs) ? await spilled(outputs, uploads) : outputs);
+      emit(outbox, hop, input, needsSpilling(outputs) ? await spilled(outputs, uploads) : outputs);
     } catch (refusal) {
+      if (asUnavailable(refusal)) throw refusal;
       return { done, filtered, error: refusal as Error };
     }
     if (outputs.length === 0) filtered++;
-    done++;
+    tableBytes += bench.table.bytesOf(done++);
   }
   return { done, filtered, error };
 }
@@ -67,12 +72,12 @@ async function gather(
 export async function planHop(hop: Hop): Promise<Plan & Required<Pick<Plan, 'input'>>> {
   const { scope, deployment, edge, offer, uploads } = hop;
   const node = edge.to;
+  const refusal = offer.starts >= FATAL_STARTS ? killsItsProcess(offer.starts) : hop.refusal;
   const began = performance.now();
   const running = scope.instances.of(deployment, node);
   const envelopes = envelopesOf(offer, Math.min(offer.max, running.pace));
   const bench = new Workbench(scope, uploads, messagesOf(edge, envelopes, offer.trouble));
-  const results =
-    offer.starts >= FATAL_STARTS ? { results: [], error: killsItsProcess(offer.starts) } : await running.process(bench);
+  const results = refusal ? { results: [], error: refusal } : await running.process(bench);
   if (bench.table.broken) throw bench.table.broken;
 
   const outbox = new Outbox(deployment);

@@ -38,19 +38,21 @@ export class RunningNode {
   readonly key: string;
   /** How many messages to give it next: a node that stops after one need not be handed a thousand. */
   pace = BATCH_MESSAGES;
-  readonly #instance: NodeInstance;
+  readonly #start: () => NodeInstance;
+  #instance: NodeInstance | undefined;
   #calls = 0;
   #retired = false;
 
-  constructor(key: string, instance: NodeInstance) {
+  constructor(key: string, start: () => NodeInstance) {
     this.key = key;
-    this.#instance = instance;
+    this.#start = start;
   }
 
   /** A node that throws, and so blames no one message, is given the first alone. */
   async process(batch: Batch): Promise<Results> {
     this.#calls++;
     try {
+      this.#instance ??= this.#start();
       const outcome = await this.#instance.process(batch);
       const done = outcome.results.length;
       const pace = done < batch.messages.length ? done * 2 : this.pace * 4;
@@ -61,14 +63,14 @@ export class RunningNode {
       if (batch.messages.length > 1) return { results: [] };
       return { results: [], error: error instanceof Error ? error : new Error(String(error)) };
     } finally {
-      if (--this.#calls === 0 && this.#retired) this.#instance.close?.();
+      if (--this.#calls === 0 && this.#retired) this.#instance?.close?.();
     }
   }
 
   /** Closes it once the calls in flight have ended. */
   retire(): void {
     this.#retired = true;
-    if (this.#calls === 0) this.#instance.close?.();
+    if (this.#calls === 0) this.#instance?.close?.();
   }
 }
 
@@ -93,9 +95,9 @@ export class Instances {
     const known = nodes.get(node.uid);
     if (known?.key === key) return known;
     const identity = { tenant: this.#tenant, network: deployment.name, node: node.name, userConfig: node.userConfig };
-    const instance =
+    const start = (): NodeInstance =>
       node.nodeType.start?.(node.config, { ...identity, sandbox: this.#sandbox }) ?? oneByOne(node, identity);
-    const running = new RunningNode(key, instance);
+    const running = new RunningNode(key, start);
     known?.retire();
     nodes.set(node.uid, running);
     return running;

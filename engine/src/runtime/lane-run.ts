@@ -3,6 +3,7 @@ import type { Outcome } from '../store/commit.ts';
 import { type LeaseTerms, type Offer, releaseLease, renewLeases } from '../store/lanes.ts';
 import { Redeployed } from '../store/store.ts';
 import { awaitTableTurn } from '../store/table.ts';
+import { tableFull } from './failures.ts';
 import { type Hop, planHop } from './hop.ts';
 import { BATCH_MESSAGES } from './instances.ts';
 
@@ -65,6 +66,7 @@ export class LaneRun {
     for (;;) {
       const next = this.#host.mayKeepLease() ? { ...LEASE, had: offer.frames } : undefined;
       const outcome = await scope.commit({ ...plan, input: { ...plan.input, next } });
+      if (outcome.refused === 'table-full') return this.#attempt({ ...hop, refusal: tableFull() });
       if (outcome.refused !== 'table-busy' || !(await awaitTableTurn(scope.store, offer))) return outcome;
     }
   }

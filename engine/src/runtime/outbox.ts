@@ -6,6 +6,9 @@ import type { Letter } from '../store/letters.ts';
 import { failureOf, tooManyHops } from './failures.ts';
 import { messageId } from './ids.ts';
 
+/** What each copy of a message counts for, besides its content, toward `LIMITS.copyBytes`. */
+export const COPY_BYTES = 256;
+
 /** A message that has no edge yet. */
 export type Outgoing = Omit<Envelope, 'id'>;
 

@@ -27,6 +27,7 @@ export class TableSession {
   /** Each write stands for itself and all earlier ones to its key. */
   readonly #journal: { index: number; write: TableWrite }[] = [];
   readonly #latest = new Map<string, TableWrite>();
+  readonly #bytes: number[] = [];
 
   constructor(store: Store) {
     this.#store = store;
@@ -48,6 +49,10 @@ export class TableSession {
             'Spread it over several keys.',
           );
         }
+        this.#bytes[index] = this.bytesOf(index) + json.length;
+        if (this.bytesOf(index) > LIMITS.outputBytes) {
+          throw refusal(`One message may write ${LIMITS.outputBytes} bytes to the table.`, 'Split the message first.');
+        }
         record({ key: this.#key(name), json, ttlMs });
       },
       increment: async (name, by, { ttlMs } = {}) => {
@@ -64,6 +69,10 @@ export class TableSession {
         return total;
       },
     };
+  }
+
+  bytesOf(index: number): number {
+    return this.#bytes[index] ?? 0;
   }
 
   /** What the first `count` messages wrote, and what any of them read. */

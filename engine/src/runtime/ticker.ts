@@ -4,7 +4,7 @@ import type { Schedule } from '../model/node-type.ts';
 import type { Accepted } from '../model/wire.ts';
 import type { Deployment, LiveEdge, LiveNode } from '../networks/deployment.ts';
 import type { Scope } from '../scope.ts';
-import type { Plan } from '../store/commit.ts';
+import type { Outcome, Plan } from '../store/commit.ts';
 import { postponeTick, readTick } from '../store/due.ts';
 import { redisNow } from '../store/networks.ts';
 import { edgeDepth } from '../store/status.ts';
@@ -69,12 +69,14 @@ async function sendDueTicks(scope: Scope, nodeUid: string): Promise<void> {
   const waits = schedule.missed === 'all';
   const times = waits ? ticks.times.slice(0, Math.max(1, Math.min(...rooms))) : ticks.times;
   const open = edges.filter((_, index) => waits || (rooms[index] ?? 0) > 0);
-  const outcome = await scope.commit({
-    ...planTicks({ deployment, node, schedule }, newOrigin(), times, open),
-    tick: { from: due.at, to: ticks.times[times.length] ?? ticks.next },
-    admit: waits ? times.length : undefined,
-  });
-  if (outcome.refused === 'full') await postponeTick(scope.store, nodeUid, FULL_WAIT_MS);
+  const send = (along: readonly LiveEdge[], admit?: number): Promise<Outcome> =>
+    scope.commit({
+      ...planTicks({ deployment, node, schedule }, newOrigin(), times, along),
+      tick: { from: due.at, to: ticks.times[times.length] ?? ticks.next },
+      admit,
+    });
+  if ((await send(open, waits ? times.length : 0)).refused !== 'full') return;
+  await (waits ? postponeTick(scope.store, nodeUid, FULL_WAIT_MS) : send([]));
 }
 
 /** Any number of processes may try at once: the commit lets one move the schedule on. */

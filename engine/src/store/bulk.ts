@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Redis } from 'ioredis';
+import { MillraceError } from '../model/errors.ts';
 import bulkLua from './lua/bulk.lua?raw';
 import holdLua from './lua/bulk-hold.lua?raw';
 import { runScript, script } from './script.ts';
@@ -10,6 +11,12 @@ const holdScript = script(holdLua);
 
 export const UPLOAD_EXPIRY_MS = 30_000;
 const HOLD_MS = 120_000;
+
+export const uploadExpired = (): MillraceError =>
+  new MillraceError('UPLOAD_EXPIRED', 'The server stalled for so long that the large body was cleared away.', {
+    kind: 'unavailable',
+    fix: 'Send it again.',
+  });
 
 /** lua/bulk.lua says what each step means. True if the step was `doom` and the file is now to be deleted. */
 export async function stepBulk(

@@ -1,6 +1,6 @@
 import type { LaneSnapshot } from '../machines/lane.ts';
-import { MillraceError } from '../model/errors.ts';
 import type { Failure, LogEntry } from '../model/wire.ts';
+import { uploadExpired } from './bulk.ts';
 import { bulkIdsOf, type Envelope, type Frame, sealFrames } from './frame.ts';
 import { type LeaseTerms, type Offer, openView, type ReadFrame, type Stored } from './lanes.ts';
 import { type Letter, sealLetter } from './letters.ts';
@@ -48,7 +48,7 @@ export interface Plan {
   /** The node's, which unlike `guard` outlasts changes to other nodes. */
   readonly revision?: string;
   readonly input?: Input;
-  /** Refuse unless there is room for this many new messages. */
+  /** Refuse unless each edge has room for this many messages, and the tenant for their bytes. */
   readonly admit?: number;
   /** Idempotency keys, as digests, that must be new. */
   readonly seen?: readonly { readonly key: string; readonly answer: string }[];
@@ -69,7 +69,7 @@ export type Fullness = { cause: 'edge'; edge: string } | { cause: 'quota' | 'mem
 
 /** Nothing was written. */
 export type Refusal =
-  | { refused: 'lease-lost' | 'repeated' | 'ticked' | 'table-changed' | 'table-busy' | 'letter-changed' }
+  | { refused: 'lease-lost' | 'repeated' | 'ticked' | 'table-changed' | 'table-busy' | 'table-full' | 'letter-changed' }
   | { refused: 'seen'; answers: Record<string, string> }
   | { refused: 'full'; full: Fullness };
 
@@ -80,12 +80,6 @@ type Reply =
   | { refused: 'redeployed' }
   | { refused: 'upload-expired' }
   | { refused?: undefined; next?: Stored<Offer>; adopted?: LuaList<Stored<Offer>> };
-
-const uploadExpired = (): MillraceError =>
-  new MillraceError('UPLOAD_EXPIRED', 'The server stalled for so long that the large body was cleared away.', {
-    kind: 'unavailable',
-    fix: 'Send it again.',
-  });
 
 const sealInput = (store: Store, { trouble, next, ...rest }: Input): object => ({
   ...rest,

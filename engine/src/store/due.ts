@@ -14,8 +14,10 @@ export async function readDue(store: Store, limit: number): Promise<{ due: strin
   return { due: listOf(reply.due), waitMs: reply.waitMs };
 }
 
-/** One step of clearing away a retired lane or a removed network's dead letters. True once nothing is left. */
-export async function clearSome(store: Store, kind: 'drain' | 'letters', id: string): Promise<boolean> {
+export type Litter = 'drain' | 'letters' | 'expiry';
+
+/** One step of lua/clear.lua. True once nothing is left. */
+export async function clearSome(store: Store, kind: Litter, id: string): Promise<boolean> {
   return (await store.run<{ done: boolean }>(clearScript, { kind, id })).reply.done;
 }
 

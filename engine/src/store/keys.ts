@@ -7,7 +7,7 @@ export type KeyKind =
   | 'absent'
   /** Sorted set: `kind:id` of a piece of work → when it is due. */
   | 'due'
-  /** Hash: `bytes` queued, and the `sequence` that epochs, generations and versions are drawn from. */
+  /** Hash: `bytes` queued, `tableBytes`, and the `sequence` that epochs, generations and versions are drawn from. */
   | 'usage'
   /** Sorted set of network names. */
   | 'networks'
@@ -31,6 +31,9 @@ export type KeyKind =
   | 'seen-bytes'
   /** Hash by digest: a table value, and the increments that are not yet folded into it. */
   | 'table'
+  /** Hash and sorted set: digest → the entry's size, and when it expires. */
+  | 'table-sizes'
+  | 'table-expiry'
   /** Sorted set: the leases that wait for their turn at the table. */
   | 'table-queue'
   /** Sorted set by network uid: the ids of its dead letters. */

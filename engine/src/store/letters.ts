@@ -1,4 +1,5 @@
 import type { Failure } from '../model/wire.ts';
+import { uploadExpired } from './bulk.ts';
 import { checkFormat, FORMAT } from './format.ts';
 import { bulkIdsOf, type Envelope } from './frame.ts';
 import changeLua from './lua/change-letters.lua?raw';
@@ -67,5 +68,7 @@ export async function replaceLetter(store: Store, networkUid: string, letter: St
   const data: string[] = [];
   const content = sealLetter(store, letter, (text) => data.push(text) - 1);
   const request = { networkUid, ids: [letter.id], revision: letter.revision, content };
-  return (await store.run<{ changed: number }>(changeScript, request, data)).reply.changed === 1;
+  const { reply } = await store.run<{ changed?: number; expired?: true }>(changeScript, request, data);
+  if (reply.expired) throw uploadExpired();
+  return reply.changed === 1;
 }

@@ -28,7 +28,7 @@ export class Store {
 
   async run<Reply extends object>(script: Script, request: object, data?: readonly string[]): Promise<Answer<Reply>> {
     const { id, quota } = this.tenant;
-    const answer = await runScript<Reply>(this.redis, id, script, { ...request, quota: quota.queuedBytes }, data);
+    const answer = await runScript<Reply>(this.redis, id, script, { ...request, quota }, data);
     if ('redeployed' in answer.reply) throw new Redeployed();
     return answer;
   }

@@ -1,8 +1,8 @@
 -- Deletes dead letters, or replaces the content of one that still has `revision`.
--- Request: {networkUid, ids} or {networkUid, ids: [id], revision, content: {data, bulk}}. Reply: {changed}, a count.
+-- Request: {networkUid, ids} or {networkUid, ids: [id], revision, content: {data, bulk}}. Reply: {changed}, a count, or {expired}.
 
 local changed = 0
-assert(not request.content or bulkIsKept(request.content.bulk), 'the upload expired')
+if request.content and not bulkIsKept(request.content.bulk) then return reply({ expired = true }) end
 for _, id in ipairs(request.ids) do
   local letter = call('ZSCORE', key('letters', request.networkUid), id) and record('letter', id)
   if letter and not request.content then

@@ -1,5 +1,5 @@
--- Clears away part of a retired lane (`drain`), or of a removed network's dead letters (`letters`). It stays due until
--- nothing is left. Request: {kind, id}. Reply: {done}.
+-- Clears away part of a retired lane (`drain`), of a removed network's dead letters (`letters`), or of what is known
+-- of table entries that have expired (`expiry`). It stays due until nothing is left. Request: {kind, id}. Reply: {done}.
 
 local STEP = 100
 
@@ -23,6 +23,17 @@ local function drainLetters()
   return #ids < STEP
 end
 
+local function forgetExpired()
+  local expired = call('ZRANGE', key('table-expiry'), '-inf', now - EXPIRY_SWEEP_MS, 'BYSCORE', 'LIMIT', 0, STEP)
+  for _, id in ipairs(expired) do
+    call('ZREM', key('table-expiry'), id)
+    if call('EXISTS', key('table', id)) == 0 then countSize({ key = id }) end
+  end
+  scheduleTableExpiry()
+  return reply({ done = #expired < STEP })
+end
+
+if request.kind == 'expiry' then return forgetExpired() end
 local done = (request.kind == 'drain' and drainLane or drainLetters)()
 if done then unschedule(request.kind .. ':' .. request.id) end
 return reply({ done = done })

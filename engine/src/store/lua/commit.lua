@@ -37,6 +37,7 @@ local function tableRefusal()
   if not tableIsAsRead(request.table.reads) then return 'table-changed' end
   local turn = request.table.writes[1] and currentTurn()
   if turn and turn ~= turnOf(input.lane, input.epoch) then return 'table-busy' end
+  if not tableHasRoom(request.table.writes) then return 'table-full' end
 end
 
 local function contentRefusal()
@@ -61,7 +62,7 @@ local function refusal()
   local answers = seenAnswers()
   if answers then return { refused = 'seen', answers = answers } end
   if not request.admit then return nil end
-  local bytes = 0
+  local bytes = sizeOfSeen(request.seen)
   for _, frame in ipairs(request.frames) do bytes = bytes + #data(frame.data) end
   local full = fullness((lane and edgeOf(lane) or node).gates, request.admit, bytes, lane ~= nil)
   return full and { refused = 'full', full = full }
@@ -84,7 +85,7 @@ for _, taken in each(request.takeLetters) do removeLetter(request.networkUid, re
 if request.table then writeTable(request.table.writes) end
 
 for _, seen in each(request.seen) do call('SET', key('seen', seen.key), seen.answer, 'PX', SEEN_MS) end
-if request.seen and request.seen[1] then countSeenKeys(#request.seen) end
+if request.seen and request.seen[1] then countSeen(request.seen) end
 
 for counter, amount in pairs(request.counts or {}) do add(node, counter, amount) end
 if request.lastError then put(node, { lastError = request.lastError }) end

@@ -50,9 +50,10 @@ for _, wanted in each(next and next.edges) do
   if edge.generations and (edge.pull ~= nil) ~= wanted.pull then
     for _, lane in ipairs(lanesOf(edge, generationsOf(edge)[1])) do releaseLease(lane) end
   end
-  put(edge, { to = wanted.to, pull = wanted.pull and 1, gates = wanted.gates, cycle = wanted.cycle or false })
+  put(edge, { to = wanted.to, pull = wanted.pull and 1, gates = wanted.gates, cycle = wanted.cycle or false, cycleDepth = false })
   setLaneCount(edge, wanted.lanes)
   if wanted.revive then reviveEdge(edge) end
   announceEdge(edge)
 end
+for _, wanted in each(next and next.edges) do addCycleDepth(record('edge', wanted.id), number(record('edge', wanted.id).depth)) end
 return reply({})

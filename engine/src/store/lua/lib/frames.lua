@@ -10,6 +10,7 @@ local function addDepth(lane, amount)
   local edge = edgeOf(lane)
   add(lane, 'depth', amount)
   add(edge, 'depth', amount)
+  addCycleDepth(edge, amount)
   add(edge, 'depth:' .. generationIdOf(lane), amount)
 end
 

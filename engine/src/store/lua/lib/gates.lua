@@ -1,27 +1,25 @@
--- Backpressure. A gate is {edges, limit}: one edge, or all the edges of a cycle. `request.quota` is the tenant's, in bytes.
+-- Backpressure. A gate is {edge, field, limit}: the depth of one edge, or of a cycle. `request.quota` is the tenant's.
 
 local SEEN_KEY_BYTES, HOUR_MS = 213, 3600000
 local MEMORY_SHARE = 0.7
+local SWOLLEN_WAIT_MS = 1000
 
-local function depthOf(gate)
-  local depth = 0
-  for _, id in ipairs(gate.edges) do depth = depth + number(record('edge', id).depth) end
-  return depth
-end
+local function depthOf(gate) return number(record('edge', gate.edge)[gate.field]) end
 
 local function queuedBytes() return number(call('HGET', usageKey, 'bytes')) end
 
 -- Splits can multiply what the door let in, so far past the quota a node also waits for its edges to empty.
-local function isSwollen() return queuedBytes() > 2 * request.quota end
+local function isSwollen() return queuedBytes() > 2 * request.quota.queuedBytes end
 
--- How many messages the lane's node may send now. With no room, the lane is announced again when some is made.
+-- How many messages the lane's node may send now. With no room, the lane is announced again when an edge makes some;
+-- room that the tenant may make elsewhere is looked for at the time that is also returned.
 local function roomFor(lane)
   local room, swollen = 1e9, isSwollen()
   for _, gate in ipairs(cjson.decode(edgeOf(lane).gates)) do
     room = math.min(room, (swollen and 1 or gate.limit) - depthOf(gate))
     if room <= 0 then
-      for _, id in ipairs(gate.edges) do call('SADD', key('blocked', id), lane.id) end
-      return 0
+      call('SADD', key('blocked', gate.edge), lane.id)
+      return 0, swollen and now + SWOLLEN_WAIT_MS or nil
     end
   end
   return room
@@ -29,8 +27,14 @@ end
 
 local function seenBytesKey(hoursAgo) return key('seen-bytes', math.floor(now / HOUR_MS) - hoursAgo) end
 
-local function countSeenKeys(count)
-  call('INCRBY', seenBytesKey(0), count * SEEN_KEY_BYTES)
+local function sizeOfSeen(claims)
+  local bytes = 0
+  for _, claim in each(claims) do bytes = bytes + SEEN_KEY_BYTES + math.max(0, #claim.answer - 40) end
+  return bytes
+end
+
+local function countSeen(claims)
+  call('INCRBY', seenBytesKey(0), sizeOfSeen(claims))
   call('PEXPIRE', seenBytesKey(0), 25 * HOUR_MS)
 end
 
@@ -41,11 +45,11 @@ local function seenBytes()
   return total
 end
 
-local function redisHasRoom(bytes)
+local function redisHasRoom(bytes, share)
   local info = call('INFO', 'memory')
   local function figure(name) return number(string.match(info, '\n' .. name .. ':(%d+)')) end
   local most = figure('maxmemory') > 0 and figure('maxmemory') or figure('total_system_memory')
-  return most == 0 or figure('used_memory') + bytes <= most * MEMORY_SHARE
+  return most == 0 or figure('used_memory') + bytes <= most * share
 end
 
 -- Why new messages cannot be let in, if they cannot. An empty edge takes a batch of any size.
@@ -54,10 +58,10 @@ end
 local function fullness(gates, messages, bytes, draining)
   for _, gate in ipairs(cjson.decode(gates)) do
     local depth = depthOf(gate)
-    if depth > 0 and depth + messages > gate.limit then return { cause = 'edge', edge = gate.edges[1] } end
-    if depth > 0 and draining and isSwollen() then return { cause = 'quota' } end
+    if messages > 0 and depth > 0 and depth + messages > gate.limit then return { cause = 'edge', edge = gate.edge } end
+    if messages > 0 and depth > 0 and draining and isSwollen() then return { cause = 'quota' } end
   end
   if draining then return nil end
-  if queuedBytes() + seenBytes() + bytes > request.quota then return { cause = 'quota' } end
-  if not redisHasRoom(bytes) then return { cause = 'memory' } end
+  if queuedBytes() + seenBytes() + bytes > request.quota.queuedBytes then return { cause = 'quota' } end
+  if not redisHasRoom(bytes, MEMORY_SHARE) then return { cause = 'memory' } end
 end

@@ -42,9 +42,15 @@ local function announceEdge(edge)
 end
 
 local function announceBlockedBy(edge)
-  local blocked = call('SMEMBERS', key('blocked', edge.id))
-  if #blocked > 0 then call('DEL', key('blocked', edge.id)) end
-  for _, id in ipairs(blocked) do announce(record('lane', id)) end
+  for _, gate in ipairs({ edge.id, edge.cycle }) do
+    local blocked = call('SMEMBERS', key('blocked', gate))
+    if #blocked > 0 then call('DEL', key('blocked', gate)) end
+    for _, id in ipairs(blocked) do announce(record('lane', id)) end
+  end
+end
+
+local function addCycleDepth(edge, amount)
+  if edge.cycle then add(record('edge', edge.cycle), 'cycleDepth', amount) end
 end
 
 -- Starts each lane's machine afresh.
@@ -86,6 +92,7 @@ end
 -- Drops the backlog at once. Its frames are cleared away later, a few at a time.
 local function dropLanes(edge)
   for _, generation in ipairs(generationsOf(edge)) do retireGeneration(edge, generation) end
+  addCycleDepth(edge, -number(edge.depth))
   put(edge, { generations = false, depth = 0 })
   announceBlockedBy(edge)
 end

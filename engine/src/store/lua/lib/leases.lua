@@ -34,8 +34,9 @@ local function tryLease(lane, terms)
   if edge.state == 'paused' or isPaused(node) then return nil end
   local at = math.max(freeAt(lane), breakerFreeAt(node))
   if at > now then return nil, at end
-  local room = terms.pull and terms.max or roomFor(lane)
-  if room == 0 then return nil end
+  local room, roomAt = terms.max, nil
+  if not terms.pull then room, roomAt = roomFor(lane) end
+  if room == 0 then return nil, roomAt end
 
   if not terms.pull then noteLostLease(lane, terms.max) end
   if node.openUntil then put(node, { probe = lane.id }) end
@@ -47,6 +48,6 @@ local function tryLease(lane, terms)
   offer.max, offer.room, offer.careful, offer.starts = max, room, careful, number(lane.starts)
   offer.network, offer.stamp = node.network, record('network', node.network).stamp
   offer.breakerStirred, offer.probe = node.breaker ~= nil, node.openUntil ~= nil
-  offer.cycleDepth = edge.cycle and depthOf(cjson.decode(edge.cycle)) or 0
+  offer.cycleDepth = edge.cycle and number(record('edge', edge.cycle).cycleDepth) or 0
   return offer
 end

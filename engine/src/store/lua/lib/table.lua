@@ -38,16 +38,52 @@ local function writeIncrement(entry, increment, version)
   call('HSET', entry, 'value', data(increment.total), 'base', version, 'version', version)
 end
 
+-- Redis expires entries by itself, so their sizes are kept apart, and taken off the tenant's total a little later.
+local ENTRY_BYTES, EXPIRY_SWEEP_MS = 300, 1000
+
+local function sizeAfter(write)
+  local value = write.value or write.increment and write.increment.total
+  return value and ENTRY_BYTES + #data(value) or 0
+end
+
+local function growthBy(write) return sizeAfter(write) - number(call('HGET', key('table-sizes'), write.key)) end
+
+local function tableHasRoom(writes)
+  local growth = 0
+  for _, write in ipairs(writes) do growth = growth + growthBy(write) end
+  if growth <= 0 then return true end
+  return number(call('HGET', usageKey, 'tableBytes')) + growth <= request.quota.tableBytes and redisHasRoom(growth, 0.9)
+end
+
+local function countSize(write)
+  local growth, size = growthBy(write), sizeAfter(write)
+  if growth == 0 then return end
+  call('HINCRBY', usageKey, 'tableBytes', growth)
+  if size > 0 then call('HSET', key('table-sizes'), write.key, size) else call('HDEL', key('table-sizes'), write.key) end
+end
+
+local function scheduleTableExpiry()
+  local first = tonumber(call('ZRANGE', key('table-expiry'), 0, 0, 'WITHSCORES')[2])
+  if first then schedule('expiry:table', first + EXPIRY_SWEEP_MS) else unschedule('expiry:table') end
+end
+
 local function writeTable(writes)
-  local version = writes[1] and nextInSequence()
+  local version, expiring = writes[1] and nextInSequence(), false
   for _, write in ipairs(writes) do
     local entry = key('table', write.key)
     if write.increment then
       writeIncrement(entry, write.increment, version)
     else
       call('DEL', entry)
+      call('ZREM', key('table-expiry'), write.key)
       if write.value then call('HSET', entry, 'value', data(write.value), 'base', version, 'version', version) end
     end
-    if write.ttlMs then call('PEXPIRE', entry, write.ttlMs) end
+    countSize(write)
+    if write.ttlMs then
+      call('PEXPIRE', entry, write.ttlMs)
+      call('ZADD', key('table-expiry'), now + write.ttlMs, write.key)
+      expiring = true
+    end
   end
+  if expiring then scheduleTableExpiry() end
 end
