@@ -15,6 +15,8 @@ import type {
   ReceivedMessage,
   ReceiveRequest,
   Tail,
+  Trial,
+  TrialRequest,
   VersionSummary,
 } from './model/wire.ts';
 import type { ByteRange } from './ports.ts';
@@ -49,6 +51,8 @@ export interface NetworkApi extends Pausable {
   /** Refuses while it holds a backlog, unless `discard`. */
   remove(options?: DeployOptions): Promise<void>;
   status(): Promise<NetworkStatus>;
+  /** Runs one node of a draft, deployed or not, and commits nothing. */
+  try(request: TrialRequest): Promise<Trial>;
   node(name: string): NodeApi;
   edge(from: string, to: string): EdgeApi;
   readonly deadLetters: DeadLetterApi;

@@ -20,7 +20,17 @@ export const partsOf = (file: unknown): { nodes: ReadonlyMap<string, unknown>; e
   return { nodes: new Map(isRecord(nodes) ? Object.entries(nodes) : []), edges: Array.isArray(edges) ? edges : [] };
 };
 
-const schemaProblems = (schema: z.ZodType, value: unknown, path: Path): Problem[] => {
+/** The nodes with an edge to `name`, and those that it has an edge to, in the order of the edges. */
+export const neighboursOf = (file: unknown, name: string): { sources: string[]; targets: string[] } => {
+  const { nodes, edges } = partsOf(file);
+  const across = (near: string, far: string): string[] => {
+    const names = edges.flatMap((edge) => (textAt(edge, near) === name ? (textAt(edge, far) ?? []) : []));
+    return [...new Set(names)].filter((other) => nodes.has(other));
+  };
+  return { sources: across('to', 'from'), targets: across('from', 'to') };
+};
+
+export const schemaProblems = (schema: z.ZodType, value: unknown, path: Path): Problem[] => {
   const { error } = schema.safeParse(value);
   return error ? problemsOf(error, { schema, value, path }) : [];
 };

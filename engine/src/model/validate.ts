@@ -1,12 +1,12 @@
 import type { z } from 'zod';
 import { MillraceError } from './errors.ts';
 import { FILE_LIMITS, limitProblem } from './file-limits.ts';
-import { commonNodeSchema, ownFields } from './file-schema.ts';
+import { commonNodeSchema, nameSchema, ownFields } from './file-schema.ts';
 import type { CheckContext, NodeProblem, NodeType, NodeTypes, Sandbox } from './node-type.ts';
 import { parseNetworkFile } from './parse-file.ts';
 import { isRecord, pathText } from './path.ts';
 import { firstProblems, problemsOf } from './problems.ts';
-import { partsOf, shapeProblems, textAt } from './structure.ts';
+import { neighboursOf, partsOf, schemaProblems, shapeProblems, textAt } from './structure.ts';
 import type { NetworkFile, Problem } from './wire.ts';
 import { chooseFrom, quoted } from './words.ts';
 
@@ -75,6 +75,23 @@ export const validateNetwork = async (
     problems = problems.concat(await typeProblems(node, nodeTypes, context));
   }
   return firstProblems(problems);
+};
+
+/** The faults of one node in a draft, whatever the state of the others. */
+export const validateNode = async (
+  value: unknown,
+  name: string,
+  { nodeTypes, sandbox }: ValidationContext,
+): Promise<Problem[]> => {
+  const limit = limitProblem(value);
+  if (limit) return [limit];
+  const { nodes } = partsOf(value);
+  const context = { name, nodes: [...nodes.keys()], targets: neighboursOf(value, name).targets, sandbox };
+  return firstProblems([
+    ...schemaProblems(nameSchema, name, ['nodes', name]),
+    ...schemaProblems(commonNodeSchema, nodes.get(name), ['nodes', name]),
+    ...(await typeProblems(nodes.get(name), nodeTypes, context)),
+  ]);
 };
 
 /** The refusal of a network. Its sentence gives the first fault, and `errors` has them all. */

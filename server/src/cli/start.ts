@@ -42,7 +42,7 @@ async function start(flags: StartFlags): Promise<void> {
   const server = await startServer({ ...flags, ...keysFromEnvironment() });
   const signalled = stopSignal();
   console.log(`Millrace is listening on ${server.url}`);
-  if (server.demoKey) console.log(demoGuide(server.url, server.demoKey));
+  if (server.demoKey && server.demoLink) console.log(demoGuide(server.url, server.demoKey, server.demoLink));
   await signalled;
   await server.stop();
 }

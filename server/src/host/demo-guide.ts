@@ -1,5 +1,5 @@
 /** What `--demo` prints: commands that work as pasted. */
-export function demoGuide(url: string, key: string): string {
+export function demoGuide(url: string, key: string, link: string): string {
   const network = `${url}/v1/tenants/demo/networks/orders`;
   const curl = (path: string, json?: object): string =>
     [
@@ -19,6 +19,9 @@ export function demoGuide(url: string, key: string): string {
     '',
     'See what each node has done:',
     curl('status'),
+    '',
+    'Watch it in the editor. The link works once, within 15 minutes; after that, sign in with the key:',
+    `  ${link}`,
     '',
   ].join('\n');
 }

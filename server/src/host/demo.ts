@@ -2,8 +2,9 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Engine, loadNetwork, MillraceError, type Sandbox, type Tenant } from '@millrace/engine';
 import { nodeTypes } from '@millrace/nodes';
-import type { Tenants } from '@millrace/tenants';
+import type { Principal, Tenants } from '@millrace/tenants';
 import demoNetwork from '../../../examples/demo.yaml?raw';
+import { signInPath } from '../http/editor.ts';
 
 interface DemoParts {
   data: string;
@@ -27,11 +28,19 @@ async function demoKey(path: string, tenants: Tenants, tenant: Tenant): Promise<
   return key;
 }
 
-/** Makes the tenant `demo` and its network, unless they exist: a user's edits stay. Gives a key of that tenant. */
-export async function prepareDemo({ data, engine, tenants, sandbox }: DemoParts): Promise<string> {
+/** Makes the tenant `demo` and its network, unless they exist: a user's edits stay. */
+export async function prepareDemo({
+  data,
+  engine,
+  tenants,
+  sandbox,
+}: DemoParts): Promise<{ key: string; signInPath: string }> {
   await tenants.create('demo').catch(unlessAlreadyThere);
   const tenant = (await tenants.byName('demo')) as Tenant;
   const file = await loadNetwork(demoNetwork, { nodeTypes, sandbox });
   await engine.tenant(tenant).network('orders').deploy(file, { ifVersion: 0 }).catch(unlessAlreadyThere);
-  return demoKey(join(data, 'demo.key'), tenants, tenant);
+  const key = await demoKey(join(data, 'demo.key'), tenants, tenant);
+  const owner = (await tenants.authenticate(key)) as Principal;
+  const { token } = await tenants.sessions.createLink(owner, { tenant: 'demo', network: 'orders' });
+  return { key, signInPath: signInPath(token) };
 }

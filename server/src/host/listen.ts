@@ -1,8 +1,10 @@
 import { once } from 'node:events';
-import { createServer, type RequestListener, type Server } from 'node:http';
+import { createServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { MillraceError, messageOf } from '@millrace/engine';
 import { errorCode } from './data-folder.ts';
+import { refuseUnreadable } from './unreadable-request.ts';
 
 /** A connection with no bytes either way for this long is closed. It must outlast the longest poll. */
 const SILENCE_MS = 10 * 60_000;
@@ -49,6 +51,9 @@ export async function listen(app: RequestListener, host: string, port: number): 
   // A request as a whole has no time limit: 5 GiB takes hours on a slow line.
   const server = createServer({ requestTimeout: 0, headersTimeout: HEADERS_MS, keepAliveTimeout: KEEP_ALIVE_MS }, app);
   server.timeout = SILENCE_MS;
+  const answers = new WeakMap<Duplex, ServerResponse>();
+  server.on('request', (request, response) => answers.set(request.socket, response));
+  server.on('clientError', (error, socket) => refuseUnreadable(error, socket, answers.get(socket)));
   try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {

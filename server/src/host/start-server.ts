@@ -35,6 +35,8 @@ export interface RunningServer {
   readonly adminKey: string;
   /** With `demo`: a key of the demo tenant. */
   readonly demoKey?: string;
+  /** With `demo`: a one-time link that opens the demo network in the editor. */
+  readonly demoLink?: string;
   /** Finishes what is in flight and leaves nothing running. Safe to repeat. */
   stop(): Promise<void>;
 }
@@ -58,13 +60,16 @@ async function assemble(options: ServerOptions, log: Logger, teardown: Teardown)
   const engine = new Engine({ redis, nodeTypes, tenants, blobs, sandbox, log });
   teardown.add(() => engine.stop());
   await engine.start();
-  const demoKey = options.demo ? await prepareDemo({ data, engine, tenants, sandbox }) : undefined;
+  const demo = options.demo ? await prepareDemo({ data, engine, tenants, sandbox }) : undefined;
 
-  const app = createApp({ engine, tenants, nodeTypes, sandbox, log });
+  const stopping = new AbortController();
+  const app = createApp({ engine, tenants, nodeTypes, sandbox, log, stopping: stopping.signal });
   const listener = await listen(app, options.host ?? DEFAULT_HOST, options.port ?? DEFAULT_PORT);
   // Together, because the listener waits for long polls that only the engine can end.
   teardown.add(() => Promise.all([listener.close(), engine.stop()]));
-  return { url: listener.url, adminKey, demoKey, stop: () => teardown.run() };
+  teardown.add(() => stopping.abort());
+  const demoLink = demo && listener.url + demo.signInPath;
+  return { url: listener.url, adminKey, demoKey: demo?.key, demoLink, stop: () => teardown.run() };
 }
 
 /** Resolves once the server can work. A start that fails leaves nothing running. */

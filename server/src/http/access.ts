@@ -1,7 +1,8 @@
-import { MillraceError, quoted, type Tenant } from '@millrace/engine';
+import { type Identity, MillraceError, quoted, type Tenant } from '@millrace/engine';
 import { may, type Need, type Principal, type Tenants } from '@millrace/tenants';
 import type { Request } from 'express';
 import type { Params, Route } from './route.ts';
+import { checkOwnPage, sessionToken } from './session-cookie.ts';
 
 export interface Admission {
   /** Absent on a route that is open to all. */
@@ -19,19 +20,37 @@ const KEY_FOR: Readonly<Record<Need, string>> = {
   operator: "the server's admin key",
 };
 
-async function authenticate(request: Request, tenants: Tenants): Promise<Principal> {
-  const key = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
-  if (key === undefined) {
-    throw new MillraceError('KEY_MISSING', 'The request carries no key.', {
-      kind: 'unauthenticated',
-      fix: 'Send the header "Authorization: Bearer KEY".',
-    });
-  }
+export const identityOf = (principal: Principal): Identity =>
+  principal.kind === 'operator'
+    ? { operator: true }
+    : { operator: false, tenant: principal.tenant.name, id: principal.id, ...principal.grant };
+
+export async function principalOfKey(key: string, tenants: Tenants): Promise<Principal> {
   const principal = await tenants.authenticate(key);
   if (principal) return principal;
   throw new MillraceError('KEY_UNKNOWN', 'The key is unknown to this server, or was revoked.', {
     kind: 'unauthenticated',
     fix: "Check that all of it was copied, or ask one of the tenant's admins for a new one.",
+  });
+}
+
+/** By the request's key, or without one by its cookie. */
+export async function authenticate(request: Request, tenants: Tenants): Promise<Principal> {
+  const key = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
+  if (key !== undefined) return principalOfKey(key, tenants);
+  const token = sessionToken(request);
+  if (token === undefined) {
+    throw new MillraceError('KEY_MISSING', 'The request carries no key.', {
+      kind: 'unauthenticated',
+      fix: 'Send the header "Authorization: Bearer KEY".',
+    });
+  }
+  checkOwnPage(request);
+  const principal = await tenants.sessions.authenticate(token);
+  if (principal) return principal;
+  throw new MillraceError('SESSION_ENDED', 'The session has ended, or its key was revoked.', {
+    kind: 'unauthenticated',
+    fix: 'Sign in again.',
   });
 }
 

@@ -1,14 +1,18 @@
 import { MillraceError } from '@millrace/engine';
 import express, { type Express, type RequestHandler } from 'express';
 import helmet from 'helmet';
+import { editorFiles } from './editor.ts';
 import { openApiRoute } from './openapi.ts';
 import { answerWithProblem, HttpError } from './problem.ts';
 import type { Route, Services } from './route.ts';
 import { bulkRoutes } from './routes/bulk.ts';
 import { deadLetterRoutes } from './routes/dead-letters.ts';
+import { draftRoutes } from './routes/drafts.ts';
+import { eventRoutes } from './routes/events.ts';
 import { externalRoutes } from './routes/external.ts';
 import { networkRoutes } from './routes/networks.ts';
 import { operationRoutes } from './routes/operations.ts';
+import { sessionRoutes } from './routes/sessions.ts';
 import { systemRoutes } from './routes/system.ts';
 import { tenantRoutes } from './routes/tenants.ts';
 import { versionRoutes } from './routes/versions.ts';
@@ -22,6 +26,9 @@ const API: readonly Route[] = [
   ...versionRoutes,
   ...operationRoutes,
   ...deadLetterRoutes,
+  ...eventRoutes,
+  ...draftRoutes,
+  ...sessionRoutes,
   ...tenantRoutes,
   ...systemRoutes,
 ];
@@ -66,5 +73,5 @@ export function createApp(services: Services): Express {
   for (const path of new Set(routes.map((route) => route.path))) {
     app.all(path, wrongMethod(routes.filter((route) => route.path === path)));
   }
-  return app.use(unknownRoute, answerWithProblem(services.log));
+  return app.use(editorFiles(), unknownRoute, answerWithProblem(services.log));
 }

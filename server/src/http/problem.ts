@@ -1,4 +1,11 @@
-import { asUnavailable, type ErrorDetails, type ErrorKind, type Logger, MillraceError } from '@millrace/engine';
+import {
+  asUnavailable,
+  type ErrorDetails,
+  type ErrorKind,
+  type Logger,
+  MillraceError,
+  type ProblemDetails,
+} from '@millrace/engine';
 import type { ErrorRequestHandler, Request, Response } from 'express';
 
 const STATUS: Readonly<Record<ErrorKind, number>> = {
@@ -54,10 +61,26 @@ function endAfterUpload(request: Request, response: Response, body: string): voi
   request.once('end', () => response.end()).resume();
 }
 
-function sendProblem(error: MillraceError, request: Request, response: Response): void {
+/** What was not expected is logged, and none of it is shown. */
+function refusalFor(error: unknown, request: Request, log: Logger): MillraceError {
+  const known = expected(error);
+  if (!known) log.error({ err: error, method: request.method, path: request.path }, 'A request failed.');
+  return known ?? internalError();
+}
+
+function detailsOf(error: MillraceError): ProblemDetails {
   const { code, message: detail, fix, errors } = error;
   const status = error instanceof HttpError ? error.status : STATUS[error.kind];
-  const body = JSON.stringify({ status, code, detail, fix, errors });
+  return { status, code, detail, fix, errors: errors && [...errors] };
+}
+
+export const problemOf = (error: unknown, request: Request, log: Logger): ProblemDetails =>
+  detailsOf(refusalFor(error, request, log));
+
+function sendProblem(error: MillraceError, request: Request, response: Response): void {
+  const details = detailsOf(error);
+  const { status } = details;
+  const body = JSON.stringify(details);
   if (status === 401) response.setHeader('WWW-Authenticate', 'Bearer');
   if (error.retryAfterMs !== undefined || status === 429 || status === 503) {
     response.setHeader('Retry-After', Math.max(1, Math.ceil((error.retryAfterMs ?? 0) / 1000)));
@@ -67,12 +90,11 @@ function sendProblem(error: MillraceError, request: Request, response: Response)
   else endAfterUpload(request, response, body);
 }
 
-/** Answers every error as problem+json. What was not expected is logged, and none of it is shown. */
+/** Answers every error as problem+json. */
 export const answerWithProblem =
   (log: Logger): ErrorRequestHandler =>
   (error: unknown, request, response, _next) => {
-    const known = expected(error);
-    if (!known) log.error({ err: error, method: request.method, path: request.path }, 'A request failed.');
+    const refusal = refusalFor(error, request, log);
     if (response.headersSent || response.destroyed) response.destroy();
-    else sendProblem(known ?? internalError(), request, response);
+    else sendProblem(refusal, request, response);
   };

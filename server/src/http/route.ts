@@ -16,6 +16,8 @@ export interface Services {
   readonly nodeTypes: NodeTypes;
   readonly sandbox: Sandbox;
   readonly log: Logger;
+  /** Aborts when the server begins to stop. */
+  readonly stopping: AbortSignal;
 }
 
 /** Media types, each with the schema of its content. */

@@ -13,4 +13,6 @@ export const NAMES = {
   /** Key id → `KeyRecord`. */
   keys: `${PREFIX}keys`,
   keyIndex: (tenantId: string): string => `${PREFIX}key-index:${tenantId}`,
+  /** A `PassRecord`, under the hash of its token. It expires. */
+  pass: (kind: string, hash: string): string => `${PREFIX}${kind}:${hash}`,
 } as const;

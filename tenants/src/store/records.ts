@@ -1,4 +1,4 @@
-import { MillraceError } from '@millrace/engine';
+import { type Landing, MillraceError } from '@millrace/engine';
 import type { Grant } from '../access.ts';
 
 interface Stored {
@@ -24,6 +24,17 @@ export interface KeyRecord extends Stored {
   readonly hash: string;
   readonly grant: Grant;
   readonly createdAt: string;
+}
+
+export type PassKind = 'link' | 'session';
+
+/** Whose rights a pass borrows. An operator's `seal` ends it when the admin key changes. */
+export type PassOwner =
+  { readonly kind: 'key'; readonly id: string } | { readonly kind: 'operator'; readonly seal: string };
+
+export interface PassRecord extends Stored {
+  readonly owner: PassOwner;
+  readonly landing?: Landing;
 }
 
 export function parseRecord<Shape extends Stored>(json: string): Shape {

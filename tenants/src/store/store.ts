@@ -4,7 +4,14 @@ import addKey from './add-key.lua?raw';
 import addTenant from './add-tenant.lua?raw';
 import claimMaster from './claim-master.lua?raw';
 import { NAMES } from './names.ts';
-import { type KeyRecord, type MasterRecord, parseRecord, type TenantRecord } from './records.ts';
+import {
+  type KeyRecord,
+  type MasterRecord,
+  type PassKind,
+  type PassRecord,
+  parseRecord,
+  type TenantRecord,
+} from './records.ts';
 import removeKey from './remove-key.lua?raw';
 
 const PAGE_ITEMS = 100;
@@ -66,6 +73,21 @@ export class Store {
   async keys(tenantId: string, page: PageRequest): Promise<Page<KeyRecord>> {
     const { items: ids, next } = await this.#page(NAMES.keyIndex(tenantId), page);
     return { items: (await this.#fields(NAMES.keys, ids)).map(parseRecord<KeyRecord>), next };
+  }
+
+  async addPass(kind: PassKind, hash: string, record: PassRecord, lifeMs: number): Promise<void> {
+    await answer(this.#redis.set(NAMES.pass(kind, hash), JSON.stringify(record), 'PX', lifeMs));
+  }
+
+  async pass(kind: PassKind, hash: string): Promise<PassRecord | undefined> {
+    const json = await answer(this.#redis.get(NAMES.pass(kind, hash)));
+    return json === null ? undefined : parseRecord(json);
+  }
+
+  /** Of several callers at once, only one gets it. */
+  async takePass(kind: PassKind, hash: string): Promise<PassRecord | undefined> {
+    const json = await answer(this.#redis.getdel(NAMES.pass(kind, hash)));
+    return json === null ? undefined : parseRecord(json);
   }
 
   #run(script: string, keys: string[], values: string[]): Promise<unknown> {

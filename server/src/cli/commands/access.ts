@@ -52,7 +52,21 @@ async function revokeKey(id: string, flags: Flags): Promise<void> {
   await print(`Revoked ${id}.`);
 }
 
+async function printLink(network: string | undefined, flags: RemoteFlags): Promise<void> {
+  const client = openClient(flags);
+  const tenant = flags.tenant || (await client.me()).tenant;
+  // A name that is wrong should be refused here, and not after the link has been used up.
+  if (network) await (await openTenant(flags, client)).network(network).status();
+  const { url } = await client.signInLink(tenant ? { tenant, network } : undefined);
+  notice('This link signs one browser in with the rights of your key. It works once, within 15 minutes:');
+  await print(url);
+}
+
 export function registerAccess(program: Command): void {
+  remoteCommand(program, 'open [network]', 'Print a one-time link that opens the editor, signed in.')
+    .addHelpText('after', examples('millrace open', 'millrace open orders'))
+    .action(printLink);
+
   const tenants = program
     .command('tenants')
     .description("List and create tenants, with the operator's key.")

@@ -1,6 +1,7 @@
 import { MillraceError } from '@millrace/engine';
 import { type Grant, mayGrant, type Principal } from '@millrace/tenants';
 import { z } from 'zod';
+import { identityOf } from '../access.ts';
 import { type Route, route, TENANT } from '../route.ts';
 import { keyRequest, pageQuery, tenantRequest } from '../schemas/requests.ts';
 import { identity, keySummary, pageOf, tenantSummary } from '../schemas/responses.ts';
@@ -21,10 +22,7 @@ function checkGrant(principal: Principal, grant: Grant): void {
 export const tenantRoutes: readonly Route[] = [
   route(
     { id: 'getMe', method: 'get', path: '/v1/me', summary: 'Whose key this is.', needs: 'key', answer: identity },
-    ({ principal }) =>
-      principal.kind === 'operator'
-        ? { operator: true }
-        : { operator: false, tenant: principal.tenant.name, id: principal.id, ...principal.grant },
+    ({ principal }) => identityOf(principal),
   ),
   route(
     {

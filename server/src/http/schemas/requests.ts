@@ -1,4 +1,12 @@
-import { type Attributes, LIMITS, MillraceError } from '@millrace/engine';
+import {
+  type Attributes,
+  isName,
+  LIMITS,
+  MESSAGE_TYPES,
+  MillraceError,
+  NAME_RULE,
+  type NetworkFile,
+} from '@millrace/engine';
 import { type Grant, ROLES } from '@millrace/tenants';
 import { z } from 'zod';
 
@@ -104,6 +112,30 @@ export const extendRequest = z.strictObject({ receipt: token, leaseMs });
 export const rollbackRequest = z.strictObject({ version: z.int().min(1) });
 export const deadLetterChange = z.strictObject({ body: text });
 export const deadLetterChoice = z.strictObject({ ids: batchOf(token).optional().describe('Default: all of them.') });
+
+export const trialRequest = z.strictObject({
+  file: z
+    .custom<NetworkFile>((value) => typeof value === 'object' && value !== null, { error: 'This is not a network.' })
+    .meta({ type: 'object', description: 'A draft. Only the node that is tried needs to be valid.' }),
+  node: z.string(),
+  message: outgoingMessage
+    .omit({ key: true })
+    .extend({ type: z.enum(MESSAGE_TYPES).optional() })
+    .optional(),
+  allowFetch: z.boolean().optional().describe('Lets the node make real HTTP calls.'),
+});
+
+const name = z.string().refine(isName, { error: 'This is not a name.', params: { fix: NAME_RULE } });
+
+export const landing = z.strictObject({ tenant: name, network: name.optional() });
+export const signInLinkRequest = z.strictObject({ landing: landing.optional().describe('What the editor opens.') });
+
+export const signInRequest = z
+  .strictObject({ link: token.optional().describe("A link's token."), key: token.trim().optional() })
+  .refine((proof) => Object.keys(proof).length === 1, {
+    error: 'Signing in takes either a link or a key.',
+    params: { fix: 'Send {"link": "TOKEN"}, or {"key": "KEY"}.' },
+  });
 
 export const tenantRequest = z.strictObject({ name: z.string() });
 

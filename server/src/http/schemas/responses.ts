@@ -164,3 +164,27 @@ export const logEntry: z.ZodType<wire.LogEntry> = z.object({
   text: z.string(),
   trackingId: z.string().optional(),
 });
+
+export const signInLink: z.ZodType<wire.SignInLink> = z.object({
+  token: z.string(),
+  path: z.string().describe("To be put after the server's URL."),
+  expiresAt: time,
+});
+
+export const template: z.ZodType<wire.Template> = z.object({
+  name: z.string(),
+  description: z.string(),
+  file: networkFile,
+});
+
+export const trial: z.ZodType<wire.Trial> = z.object({
+  outputs: z.array(
+    z.object({ body: z.string(), bytes: z.int(), truncated: z.boolean(), type: z.string(), to: z.array(z.string()) }),
+  ),
+  omitted: z.int().optional().describe('How many more outputs there were than are listed.'),
+  logs: z.array(logEntry),
+  tableWrites: z.array(z.object({ key: z.string(), json: z.string().optional().describe('Absent for a deletion.') })),
+  failure: failure.optional(),
+  bitmap: z.string().optional().describe("A router's bitmap, such as 0x5."),
+  ticks: z.array(time).optional().describe("A timer's next five ticks."),
+});

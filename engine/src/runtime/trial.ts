@@ -1,0 +1,127 @@
+import { MillraceError } from '../model/errors.ts';
+import { LIMITS } from '../model/limits.ts';
+import type { Body, Message, Output } from '../model/message.ts';
+import type { BatchResult, MessageTools, NodeIdentity, Sandbox, Schedule } from '../model/node-type.ts';
+import type { Trial, TrialOutput, TrialRequest } from '../model/wire.ts';
+import { quoted } from '../model/words.ts';
+import { isoTime } from '../networks/status.ts';
+import type { Scope } from '../scope.ts';
+import { failureOf, tooMuchOutput } from './failures.ts';
+import { messageId, newOrigin, trackingId } from './ids.ts';
+import { TrialBench } from './trial-bench.ts';
+import { type DraftNode, draftNode } from './trial-draft.ts';
+import { Workbench } from './workbench.ts';
+
+const SHOWN_OUTPUTS = 100;
+const SHOWN_BYTES = 64 * 1024;
+const SHOWN_TICKS = 5;
+
+const bytesOf = (body: Body): number => (typeof body === 'string' ? Buffer.byteLength(body) : body.bytes);
+
+function shown(node: DraftNode, { body, type, to }: Output, start: Uint8Array): TrialOutput {
+  const bytes = bytesOf(body);
+  return {
+    // As a stream, so that a character that is cut in two is left out.
+    body: new TextDecoder('utf-8', { ignoreBOM: true }).decode(start.subarray(0, SHOWN_BYTES), { stream: true }),
+    bytes,
+    truncated: bytes > SHOWN_BYTES,
+    type: node.sends ?? type ?? node.nodeType.sends ?? 'text',
+    to: node.targets.filter((target) => to?.includes(target) ?? true),
+  };
+}
+
+async function startOf(chunks: AsyncIterable<Uint8Array>): Promise<Uint8Array> {
+  let start = Buffer.alloc(0);
+  for await (const chunk of chunks) {
+    start = Buffer.concat([start, chunk.subarray(0, SHOWN_BYTES)]);
+    if (start.length >= SHOWN_BYTES) break;
+  }
+  return start;
+}
+
+function trySchedule(node: DraftNode, schedule: Schedule): Trial {
+  const now = Date.now();
+  const ticks: number[] = [];
+  while (ticks.length < SHOWN_TICKS) {
+    const tick = schedule.next(ticks.at(-1) ?? now, now);
+    if (tick === undefined) break;
+    ticks.push(tick);
+  }
+  const output = schedule.output(ticks[0] ?? now);
+  const outputs = [shown(node, output, Buffer.from(output.body as string))];
+  return { outputs, logs: [], tableWrites: [], ticks: ticks.map(isoTime) };
+}
+
+function sampleFor(node: DraftNode, { message }: TrialRequest, body: Body): Message {
+  const tracking = trackingId(newOrigin(), 0);
+  return {
+    id: messageId(tracking, node.id, 0),
+    trackingId: tracking,
+    parents: [],
+    source: node.source.name,
+    type: message?.type ?? node.receives ?? node.source.sends ?? 'text',
+    group: message?.group ?? null,
+    attributes: message?.attributes ?? {},
+    hops: 0,
+    attempt: 1,
+    body,
+  };
+}
+
+/** Runs an instance of its own, so that the deployed node's variables are neither seen nor changed. */
+async function runOnce(
+  { nodeType, config }: DraftNode,
+  place: NodeIdentity & { sandbox: Sandbox },
+  message: Message,
+  tools: MessageTools,
+): Promise<BatchResult<readonly Output[]>> {
+  const instance = nodeType.start?.(config, place);
+  try {
+    if (instance) return await instance.process({ messages: [message], toolsFor: () => tools });
+    return { results: [(await nodeType.process?.(message, { ...tools, ...place, config })) ?? []] };
+  } catch (error) {
+    return { results: [], error: error as Error };
+  } finally {
+    instance?.close?.();
+  }
+}
+
+function isTooMuch(outputs: readonly Output[]): boolean {
+  const inline = outputs.map(({ body }) => bytesOf(body)).filter((bytes) => bytes <= LIMITS.inlineBytes);
+  return outputs.length > LIMITS.outputs || inline.reduce((sum, bytes) => sum + bytes, 0) > LIMITS.outputBytes;
+}
+
+/** What one node of a draft does with one message. It reads the real table, and commits nothing. */
+export async function tryNode(scope: Scope, network: string, request: TrialRequest): Promise<Trial> {
+  const node = await draftNode(request, scope.services);
+  if (node.nodeType.schedule) return trySchedule(node, node.nodeType.schedule(node.config));
+  if (node.nodeType.external) {
+    throw new MillraceError('NOTHING_TO_TRY', `The work of ${quoted(node.name)} is done by a program outside.`, {
+      fix: 'Deploy the network and send it a message, or try a node that follows it.',
+    });
+  }
+  const identity = { tenant: scope.store.tenant.name, network, node: node.name, userConfig: node.userConfig };
+  return scope.withUploads(async (uploads) => {
+    const message = sampleFor(node, request, await uploads.fit(request.message?.body ?? ''));
+    const bench = new Workbench(scope, uploads, [message]);
+    const trial = new TrialBench(scope.store, bench, request.allowFetch === true);
+    const outcome = await runOnce(node, { ...identity, sandbox: scope.services.sandbox }, message, trial.tools);
+    if (bench.table.broken) throw bench.table.broken;
+    const [all = []] = outcome.results;
+    const error = outcome.error ?? (isTooMuch(all) ? tooMuchOutput() : undefined);
+    const logs = bench.logOf(1);
+    if (error) return { outputs: [], logs, tableWrites: [], failure: failureOf(error, Date.now()) };
+    const outputs: TrialOutput[] = [];
+    for (const output of all.slice(0, SHOWN_OUTPUTS)) {
+      outputs.push(shown(node, output, await startOf(trial.tools.stream(output.body))));
+    }
+    const [bitmap] = outcome.bitmaps?.map((bits) => `0x${bits.toString(16)}`) ?? [];
+    return {
+      outputs,
+      omitted: all.length - outputs.length || undefined,
+      logs,
+      tableWrites: trial.tableWrites(),
+      bitmap,
+    };
+  });
+}
