@@ -1,0 +1,5 @@
+import type { ReactNode } from 'react';
+
+export default function History(_props: { version?: number }): ReactNode {
+  return null;
+}

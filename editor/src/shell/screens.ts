@@ -1,0 +1,13 @@
+import type { ComponentType } from 'react';
+import { Networks } from '../networks/networks.tsx';
+
+export interface Screen {
+  /** It is shown at `#/{tenant}/{path}` and below. */
+  path: string;
+  title: string;
+  /** Wrap it in `lazy` unless the first page needs it. */
+  view: ComponentType<{ tenant: string }>;
+}
+
+/** The top bar's links, in order. */
+export const SCREENS: readonly Screen[] = [{ path: 'networks', title: 'Networks', view: Networks }];

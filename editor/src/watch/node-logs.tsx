@@ -1,0 +1,3 @@
+import type { ReactNode } from 'react';
+
+export const NodeLogs = (_props: { name: string }): ReactNode => null;
