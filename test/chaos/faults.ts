@@ -81,7 +81,7 @@ export const FAULTS = {
   async 'pause-consumer'({ random, consumers }) {
     const { process } = await consumers.nextBusy();
     process.kill('SIGSTOP');
-    await sleep(random.between(2500, 3000));
+    await sleep(pastLeases(random));
     process.kill('SIGCONT');
   },
 } satisfies Record<string, (stage: Stage) => Promise<void>>;

@@ -144,8 +144,9 @@ async function checkTidiness() {
 say(`seed ${seed}, ${messages} messages, ${faults} faults`);
 const names = broken ? Array<FaultName>(faults).fill('late-commit') : schedule(seeded(seed, 'schedule'), faults);
 await unlessStalled('sending and draining', strike(names));
-await unlessStalled('reading the result', judge());
 if (!broken && problems.length === 0) await checkTidiness();
+// Last, because checking a long run holds up this process, and with it the proxy.
+await unlessStalled('reading the result', judge());
 
 for (const kind of new Set(problems.map(({ kind }) => kind))) {
   const found = problems.filter((problem) => problem.kind === kind);
