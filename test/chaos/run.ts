@@ -72,6 +72,8 @@ async function until(condition: () => boolean | Promise<boolean>, everyMs = 5) {
   while (!(await condition())) await sleep(everyMs);
 }
 
+let longestStillMs = 0;
+
 /** Waits for `work` for as long as messages keep moving, and otherwise notes a stall. */
 async function unlessStalled(what: string, work: Promise<void>) {
   const progress = () => senders.sent.length + consumers.settled;
@@ -79,7 +81,9 @@ async function unlessStalled(what: string, work: Promise<void>) {
   for (let movedAt = Date.now(); Date.now() - movedAt < STALL_MS; ) {
     const before = progress();
     if (await Promise.race([done, sleep(1000)])) return;
-    if (progress() > before) movedAt = Date.now();
+    if (progress() === before) continue;
+    longestStillMs = Math.max(longestStillMs, Date.now() - movedAt);
+    movedAt = Date.now();
   }
   problems.push({ kind: 'stall', detail: `nothing moved for ${STALL_MS / 1000} s while ${what}` });
 }
@@ -128,6 +132,7 @@ async function judge() {
   say(
     `${senders.duplicates} resent batches known by their key, ${handovers.filter((h) => !h.acked).length} acks refused`,
   );
+  say(`longest time without progress: about ${Math.round(longestStillMs / 1000)} s`);
   say(`counters: ${counters.left} by increment, ${counters.right} by get-then-set`);
 }
 
