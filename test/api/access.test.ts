@@ -3,17 +3,21 @@ import { apiAt, chain, createTenant, it, ok } from '../support/fixtures.ts';
 import { expectProblem, INLINE_BYTES, routesOf } from './support.ts';
 
 const OPEN = ['/healthz', '/readyz', '/openapi.json'];
-const ANY_KEY = ['getMe', 'listNodeTypes', 'getBulk'];
+const SIGNING = ['signIn', 'signOut'];
+const ANY_KEY = ['getMe', 'listNodeTypes', 'listTemplates', 'getBulk'];
 const EXCHANGE = ['send', 'sendBatch', 'receive', 'ack', 'nack', 'extend'];
 
 const keyFor = async (tenant, grant) => (await ok(tenant.post('/keys', grant))).key;
 
 const guardedRoutes = async (server, tenant, network = 'main') =>
   (await routesOf(server, { tenant, network, node: 'intake', from: 'intake', to: 'out' })).filter(
-    ({ path }) => !OPEN.includes(path),
+    ({ path, operationId }) => !OPEN.includes(path) && !SIGNING.includes(operationId),
   );
 
-it('answers no request without a valid key, except the probes and its own description', async ({ server, tenant }) => {
+it('answers no request without a valid key, except the probes, its own description and signing in', async ({
+  server,
+  tenant,
+}) => {
   const revoked = await ok(tenant.post('/keys', { role: 'owner' }));
   await ok(apiAt(server.url, revoked.key).get('/v1/me'));
   expect((await tenant.delete(`/keys/${revoked.id}`)).status).toBe(204);
@@ -58,7 +62,10 @@ const isForAdmin = (route) => isForOperator(route) || route.template.includes('/
 it.for([
   [{ role: 'admin' }, isForOperator],
   [{ role: 'user' }, isForAdmin],
-  [{ role: 'read_only' }, (route) => isForAdmin(route) || route.method !== 'GET'],
+  [
+    { role: 'read_only' },
+    (route) => isForAdmin(route) || (route.method !== 'GET' && route.operationId !== 'createSignInLink'),
+  ],
   [{ network: 'main', node: 'intake' }, ({ operationId }) => ![...ANY_KEY, ...EXCHANGE].includes(operationId)],
   [{ network: 'main', node: 'out' }, ({ operationId }) => !ANY_KEY.includes(operationId)],
   [{ network: 'other', node: 'intake' }, ({ operationId }) => !ANY_KEY.includes(operationId)],

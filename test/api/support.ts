@@ -48,3 +48,7 @@ export async function routesOf(server, names = {}) {
     })),
   );
 }
+
+export const OWN_PAGE = { 'millrace-session': '1' };
+export const signIn = (server, proof, headers?) => apiAt(server.url).post('/v1/sessions', proof, headers);
+export const cookieOf = (reply) => reply.headers.get('set-cookie').split(';')[0];

@@ -1,4 +1,6 @@
 import { readFile } from 'node:fs/promises';
+import { connect } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { apiAt, chain, createTenant, it, ok } from '../support/fixtures.ts';
@@ -32,7 +34,7 @@ it('describes requests and answers as they are', async ({ server, tenant, deploy
   const routes = await routesOf(server, names);
   const schemaOf = ({ content }) => z.fromJSONSchema(content['application/json'].schema);
   for (const { method, path, operationId, responses } of routes) {
-    if (method !== 'GET' || operationId === 'getBulk') continue;
+    if (method !== 'GET' || ['getBulk', 'watchNetwork'].includes(operationId)) continue;
     const answer = await ok(apiAt(server.url, server.adminKey).get(path));
     expect(schemaOf(responses[200]).safeParse(answer).error, operationId).toBeUndefined();
   }
@@ -58,6 +60,13 @@ it('answers a wrong path or method with a problem', async ({ server, tenant }) =
   const reply = await tenant.get('/networks/main/nodes/out/receive');
   expectProblem(reply, 405);
   expect(reply.headers.get('allow')).toBe('POST');
+});
+
+it('answers with a problem even what is not HTTP, or has too many headers', async ({ server }) => {
+  expectProblem(await apiAt(server.url).get('/healthz', { padding: 'a'.repeat(20_000) }), 431, 'HEADERS_TOO_LARGE');
+  const socket = connect(Number(new URL(server.url).port), '127.0.0.1');
+  socket.write('GET /a b HTTP/1.1\r\n\r\n');
+  expect(await text(socket)).toMatch(/^HTTP\/1.1 400 .*application\/problem\+json.*"code":"MALFORMED_HTTP"/s);
 });
 
 test('answers 503 while Redis is down, and takes the resend once it is back', async () => {
