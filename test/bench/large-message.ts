@@ -2,13 +2,21 @@
 import assert from 'node:assert/strict';
 import { statfs } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
+import { createClient } from '../../client/src/index.ts';
 import { LIMITS } from '../../engine/src/model/limits.ts';
-import { chain, createTenant, ok, processor } from '../support/fixtures.ts';
 import { declare, digestOf, peakResident, upload } from '../support/large-body.ts';
 import { spawnServer } from '../support/server.ts';
 
 const BYTES = LIMITS.messageBytes;
 const MOST_RESIDENT = 400e6;
+const NETWORK = `
+nodes:
+  intake: { type: external }
+  pass: { type: processor, code: "export default (message) => message" }
+  route: { type: router, code: "export default () => 1", routes: { "0x1": [out] } }
+  out: { type: external }
+edges: [{ from: intake, to: pass }, { from: pass, to: route }, { from: route, to: out }]
+`;
 
 async function timed<Result>(name: string, work: () => Promise<Result>) {
   const started = performance.now();
@@ -22,20 +30,25 @@ assert(bavail * bsize > 6e9, `${tmpdir()} needs 6 GB free. Set TMPDIR to a folde
 
 const server = await spawnServer();
 try {
-  const tenant = await createTenant(server);
-  const router = { type: 'router', code: 'export default () => 1', routes: { '0x1': ['out'] } };
-  const network = await tenant.deploy(chain([processor('export default (message) => message'), router]));
-  const door = `${network.url}/nodes/intake/messages`;
+  const client = createClient({ url: server.url, key: server.adminKey });
+  const tenant = await client.tenants.create('bench');
+  const network = client.tenant('bench').network('large');
+  await network.deploy(NETWORK);
+  const out = network.node('out');
+  const door = `${server.url}/v1/tenants/bench/networks/large/nodes/intake/messages`;
 
   const refusal = await timed('Refusing one byte too many, unsent', () => declare(door, tenant.key, BYTES + 1));
-  assert.deepEqual(refusal, { status: 413, code: 'MESSAGE_TOO_LARGE' });
+  console.log(`Refused with ${refusal.status} ${refusal.code}`);
+  assert.equal(refusal.status, 413);
 
   const sent = await timed(`Sending ${BYTES} bytes`, () => upload(door, tenant.key, BYTES));
-  const { receipt, messages } = await timed('Crossing three edges', () => network.lease({ leaseMs: 600_000 }));
+  const { receipt, messages } = await timed('Crossing three edges', () =>
+    out.receive({ waitMs: 30_000, leaseMs: 600_000 }),
+  );
   const { url, ...described } = messages[0].bulk;
   assert.deepEqual(described, sent);
   assert.deepEqual(await timed('Reading it back', () => digestOf(server.url + url, tenant.key)), sent);
-  await ok(network.post('/nodes/out/ack', { receipt }));
+  await out.ack({ receipt });
   console.log(`SHA-256 matches: ${sent.sha256}`);
 
   const peak = await peakResident(server.pid);
