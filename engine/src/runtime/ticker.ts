@@ -24,7 +24,12 @@ interface Sender {
   readonly schedule: Schedule;
 }
 
-function planTicks(sender: Sender, origin: string, times: readonly number[], edges: readonly LiveEdge[]): Plan {
+function planTicks(
+  sender: Sender,
+  origin: string,
+  times: readonly number[],
+  edgesFor: (index: number) => readonly LiveEdge[],
+): Plan {
   const { deployment, node, schedule } = sender;
   const outbox = new Outbox(deployment);
   times.forEach((time, index) => {
@@ -39,7 +44,7 @@ function planTicks(sender: Sender, origin: string, times: readonly number[], edg
       hops: 0,
       body: output.body,
     };
-    outbox.send(edges, message, id, 0);
+    outbox.send(edgesFor(index), message, id, 0);
   });
   const counts = { sent: outbox.sent, filtered: times.length - outbox.sent };
   return { networkUid: deployment.uid, node: node.uid, guard: deployment.guard, outputs: outbox.outputs, counts };
@@ -68,7 +73,7 @@ async function sendDueTicks(scope: Scope, nodeUid: string): Promise<void> {
   // With `all`, a tick that has no room waits for it. Otherwise it is left out where there is none.
   const waits = schedule.missed === 'all';
   const times = waits ? ticks.times.slice(0, Math.max(1, Math.min(...rooms))) : ticks.times;
-  const open = edges.filter((_, index) => waits || (rooms[index] ?? 0) > 0);
+  const open = (nth: number): LiveEdge[] => edges.filter((_, index) => waits || (rooms[index] ?? 0) > nth);
   const send = (along: readonly LiveEdge[], admit?: number): Promise<Outcome> =>
     scope.commit({
       ...planTicks({ deployment, node, schedule }, newOrigin(), times, along),
@@ -102,7 +107,7 @@ export async function fire(scope: Scope, deployment: Deployment, node: LiveNode)
     { deployment, node, schedule },
     origin,
     [await redisNow(scope.store)],
-    [...node.outputs.values()],
+    () => [...node.outputs.values()],
   );
   const outcome = await scope.commit({ ...plan, admit: 1 });
   if (outcome.refused === 'full') throw fullError(deployment, outcome.full);
