@@ -16,6 +16,7 @@ const LIGHT_LOAD = 6;
 const HEAD_START_MS = 2;
 const HEARTBEAT_MS = 1000;
 const RETRY_MS = 1000;
+const GIVE_BACK_MS = 100;
 const STOP_MS = 10_000;
 
 interface Workload {
@@ -145,9 +146,18 @@ export class Dispatcher implements RunHost {
     this.#runs.add(run);
     try {
       await run.run();
+    } catch (error) {
+      if (asUnavailable(error)) await this.#giveBack(run);
+      throw error;
     } finally {
       this.#runs.delete(run);
     }
+  }
+
+  /** A lease left to expire would count as a death of this process, and be blamed on the message. */
+  async #giveBack({ scope, offer }: LaneRun): Promise<void> {
+    do await sleep(GIVE_BACK_MS);
+    while ((await releaseLease(scope.store, offer).then(() => undefined, asUnavailable)) && this.working);
   }
 
   /** A lease that cannot be renewed is lost, which its commit finds out. */

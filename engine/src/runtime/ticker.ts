@@ -103,12 +103,9 @@ export async function fire(scope: Scope, deployment: Deployment, node: LiveNode)
     });
   }
   const origin = newOrigin();
-  const plan = planTicks(
-    { deployment, node, schedule },
-    origin,
-    [await redisNow(scope.store)],
-    () => [...node.outputs.values()],
-  );
+  const plan = planTicks({ deployment, node, schedule }, origin, [await redisNow(scope.store)], () => [
+    ...node.outputs.values(),
+  ]);
   const outcome = await scope.commit({ ...plan, admit: 1 });
   if (outcome.refused === 'full') throw fullError(deployment, outcome.full);
   return { trackingIds: [trackingId(origin, 0)], duplicates: 0 };
