@@ -1,9 +1,12 @@
+import type { HookRequest } from './model/node-doors.ts';
 import type {
   Accepted,
   AckRequest,
+  ConnectionTest,
   DeadLetter,
   Delivery,
   ExtendRequest,
+  Json,
   LogEntry,
   NackRequest,
   NetworkFile,
@@ -25,6 +28,8 @@ import type { ByteRange } from './ports.ts';
 export interface TenantApi {
   networks(page: PageRequest): Promise<Page<NetworkSummary>>;
   network(name: string): NetworkApi;
+  /** Gives an event to the nodes that send events of its type. */
+  announce(type: string, data: Json): Promise<void>;
   /** A spilled body, for as long as a message refers to it. */
   bulk(id: string): Promise<{ bytes: number; read(range?: ByteRange): AsyncIterable<Uint8Array> }>;
 }
@@ -53,6 +58,8 @@ export interface NetworkApi extends Pausable {
   status(): Promise<NetworkStatus>;
   /** Runs one node of a draft, deployed or not, and commits nothing. */
   try(request: TrialRequest): Promise<Trial>;
+  /** Tries the connection of one node of a draft. */
+  test(request: Pick<TrialRequest, 'file' | 'node'>): Promise<ConnectionTest>;
   node(name: string): NodeApi;
   edge(from: string, to: string): EdgeApi;
   readonly deadLetters: DeadLetterApi;
@@ -74,6 +81,12 @@ export interface NodeApi extends Pausable {
   ack(request: AckRequest): Promise<Accepted>;
   nack(request: NackRequest): Promise<void>;
   extend(request: ExtendRequest): Promise<void>;
+  /** A request to the URL of a node that has one. Anything else is `not-found`. */
+  hook(request: HookRequest): Promise<Accepted>;
+  /** How far a poller has come; undefined before its first poll. */
+  cursor(): Promise<Json | undefined>;
+  /** Forgets all that a poller remembers, and starts it from `cursor` if there is one. */
+  resetCursor(cursor?: Json): Promise<void>;
   /** Makes a scheduled node tick now. Its schedule stays as it is. */
   fire(): Promise<Accepted>;
   /** Newest first. */

@@ -1,4 +1,7 @@
-import type { Fetch } from './model/node-type.ts';
+import type { Redis } from 'ioredis';
+import type { Fetch } from './model/node-tools.ts';
+import type { Connect, Grants } from './model/node-type.ts';
+import type { Json } from './model/wire.ts';
 
 /** A tenant's own key. */
 export interface Cipher {
@@ -11,19 +14,43 @@ export interface Cipher {
   digest(text: string): string;
 }
 
-/** What the engine needs to know about a tenant. */
+export interface Quota {
+  readonly queuedBytes: number;
+  readonly tableBytes: number;
+}
+
+/** What a tenant's networks share. */
+export interface Library {
+  /** Changes whenever anything below does. */
+  readonly revision: string;
+  /** Lies under each node's own `config`. */
+  readonly config: Readonly<Record<string, Json>>;
+  /** Code, by name. */
+  readonly functions: ReadonlyMap<string, string>;
+}
+
+/** What the engine needs to know about a tenant, as it stood a moment ago. */
 export interface Tenant {
   /** Random, never reused, and safe in a key or a path. */
   readonly id: string;
   readonly name: string;
   readonly cipher: Cipher;
   readonly fetch: Fetch;
-  readonly quota: { readonly queuedBytes: number; readonly tableBytes: number };
+  readonly connect: Connect;
+  /** The value of `secret://reference`. It rejects with an `Outage` when the secret's provider is down. */
+  secret(reference: string): Promise<string>;
+  readonly quota: Quota;
+  readonly grants: Grants;
+  readonly library: Library;
+  /** Where its state is, if not on the engine's own Redis. */
+  readonly redis?: Redis;
 }
 
 export interface TenantDirectory {
   ids(): Promise<string[]>;
   byId(id: string): Promise<Tenant | undefined>;
+  /** The tenant named `receiver`, if the owners of both have agreed that `sender` may send to it. */
+  linked(sender: Tenant, receiver: string): Promise<Tenant | undefined>;
 }
 
 /** Bytes from `start` up to, and not including, `end`. */

@@ -174,6 +174,14 @@ export class Tenants implements TenantDirectory {
     const cipher = this.#master.unwrap(id, wrappedKey);
     const egress = new Egress(this.#allowed);
     this.#egresses.push(egress);
-    return { id, name, cipher, fetch: (request) => egress.fetch(request), quota: QUOTA };
+    return {
+      id,
+      name,
+      cipher,
+      fetch: (request) => egress.fetch(request),
+      quota: QUOTA,
+      grants: { folders: [], ports: [] },
+      library: { revision: '', config: {}, functions: new Map() },
+    };
   }
 }

@@ -12,6 +12,8 @@ export * from './limits.ts';
 export type * from './message.ts';
 export { isName, NAME_RULE } from './name.ts';
 export type * from './network.ts';
+export type * from './node-doors.ts';
+export type * from './node-tools.ts';
 export * from './node-type.ts';
 export { parseNetworkFile } from './parse-file.ts';
 export { problemsOf } from './problems.ts';

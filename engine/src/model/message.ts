@@ -24,6 +24,8 @@ export interface Message {
   readonly attributes: Readonly<Attributes>;
   /** How many edges of a cycle it has crossed. */
   readonly hops: number;
+  /** It descends from one of the tenant's events, and so causes none. */
+  readonly quiet?: boolean;
   /** From 1. */
   readonly attempt: number;
   readonly body: Body;
@@ -39,4 +41,12 @@ export interface Output {
   readonly to?: readonly string[];
   /** Marks it as part of a split even when it is the only output. Several outputs always are. */
   readonly part?: boolean;
+  /** Added to those of the input. */
+  readonly attributes?: Readonly<Attributes>;
+  /** Default: the input's. */
+  readonly group?: string | null;
+  /** The held messages that it is made of, in place of the input. A lone one lends it its tracking id. */
+  readonly from?: readonly Message[];
+  /** Makes it a dead letter of the edge that the input came by: a bad part of a message whose other parts go on. */
+  readonly rejected?: Error;
 }

@@ -1,63 +1,22 @@
+/// <reference types="node" />
+import type { Socket } from 'node:net';
 import type { z } from 'zod';
 import type { Body, BulkRef, Message, Output } from './message.ts';
-import type { Json, LogLevel, NodeCategory } from './wire.ts';
-
-/** The tenant's key-value store. Values are JSON text, so long numbers keep their digits. Writes commit with the outputs. */
-export interface Table {
-  get(key: string): Promise<string | undefined>;
-  set(key: string, json: string, options?: { ttlMs?: number }): Promise<void>;
-  /** Gives the new value as this commit sees it, and never conflicts. */
-  increment(key: string, by: number, options?: { ttlMs?: number }): Promise<number>;
-  delete(key: string): Promise<void>;
-}
-
-export interface HttpRequest {
-  url: string;
-  method?: string;
-  headers?: [string, string][];
-  body?: string | Uint8Array;
-  redirect?: 'follow' | 'manual' | 'error';
-  signal?: AbortSignal;
-}
-
-export interface HttpResponse {
-  url: string;
-  status: number;
-  statusText: string;
-  headers: [string, string][];
-  redirected: boolean;
-  body: Uint8Array;
-}
-
-/**
- * An HTTP call under a tenant's egress rules. Any status resolves. It rejects with an `Outage` when it cannot connect,
- * is reset or times out, and with a `MillraceError` when it is refused or the answer is too large.
- */
-export type Fetch = (request: HttpRequest) => Promise<HttpResponse>;
-
-/** What a node can do while it handles one message. */
-export interface MessageTools {
-  readonly table: Table;
-  /** Counts as an outside effect, so this message ends its commit. */
-  readonly fetch: Fetch;
-  log(level: LogLevel, text: string): void;
-  /** The whole text, inline or spilled. Faults past `LIMITS.readableBytes`. */
-  read(body: Body): Promise<string>;
-  /** The UTF-8 bytes, at any size. */
-  stream(body: Body): AsyncIterable<Uint8Array>;
-  /** Stores UTF-8 bytes of any size as the body of an output: inline if they fit, else spilled. */
-  write(chunks: AsyncIterable<Uint8Array>): Promise<Body>;
-}
+import type { Arrival, HookRequest, Listener, ListenerContext } from './node-doors.ts';
+import type { Fetch, MessageTools } from './node-tools.ts';
+import type { Json, NodeCategory } from './wire.ts';
 
 /** Consecutive messages of one lane, to be handled in order. */
 export interface Batch {
   readonly messages: readonly Message[];
+  /** The lane, and how many of its messages came before these. A trial has none. */
+  readonly place?: { readonly lane: string; readonly position: number };
   toolsFor(index: number): MessageTools;
 }
 
 /**
  * One result for each of the first few messages, and the error of the next if it failed. There is at least one of the
- * two. A node stops early after a message that used `fetch`, after `LIMITS.sliceMs`, or past `LIMITS.commitBytes`.
+ * two. A node stops early after a message that had an effect or called `again`, after `LIMITS.sliceMs`, or past `LIMITS.commitBytes`.
  */
 export interface BatchResult<Result> {
   readonly results: readonly Result[];
@@ -94,6 +53,37 @@ export interface Sandbox {
   /** Why the code cannot be loaded, if it cannot. */
   check(code: string): Promise<{ detail: string; fix: string; line?: number } | undefined>;
   load(source: FunctionSource): SandboxedFunction;
+}
+
+/** A TCP connection under a tenant's egress rules. It rejects as `Fetch` does. */
+export type Connect = (target: { host: string; port: number; signal?: AbortSignal }) => Promise<Socket>;
+
+/** What the operator lets a tenant use of the server's own machine. */
+export interface Grants {
+  /** Absolute paths. */
+  readonly folders: readonly string[];
+  readonly ports: readonly number[];
+}
+
+/** Where another tenant receives. */
+export interface LinkTarget {
+  readonly tenant: string;
+  readonly network: string;
+  readonly node: string;
+}
+
+/** What a node is given for as long as it runs. */
+export interface NodeContext extends NodeIdentity {
+  /** Stays the same across renames, and differs between networks. */
+  readonly uid: string;
+  readonly sandbox: Sandbox;
+  readonly connect: Connect;
+  readonly fetch: Fetch;
+  readonly grants: Grants;
+  /** The code of the tenant's named functions. */
+  readonly functions: ReadonlyMap<string, string>;
+  /** Stores the first messages of a batch with another tenant, once however often it is called. Gives how many. */
+  forward(target: LinkTarget, batch: Batch): Promise<number>;
 }
 
 /** A node that is running. It lives until its behaviour changes. */
@@ -134,7 +124,9 @@ export interface NodeExample {
 }
 
 /**
- * A kind of node. It has exactly one of `process`, `start`, `schedule` and `external`. A node returns outputs or
+ * A kind of node. It has exactly one of `process`, `start`, `schedule`, `external`, `hook`, `listen`, `events` and
+ * `linkedFrom`. Those that run get `config` with every `secret://` reference replaced by its value.
+ * A node returns outputs or
  * throws; it never sees a queue, a retry or Redis.
  */
 export interface NodeType<Config = unknown> {
@@ -158,15 +150,36 @@ export interface NodeType<Config = unknown> {
   /** Handles one message. */
   process?(
     message: Message,
-    context: MessageTools & NodeIdentity & { readonly config: Config },
+    context: MessageTools & NodeContext & { readonly config: Config },
   ): readonly Output[] | Promise<readonly Output[]>;
   /** For a node that prepares something once, or takes many messages in one call. */
-  start?(config: Config, context: NodeIdentity & { readonly sandbox: Sandbox }): NodeInstance;
+  start?(config: Config, context: NodeContext): NodeInstance;
+  /** For a node that holds messages: what to send for a group whose time is up. A fault dead-letters the group. */
+  expire?(
+    held: readonly Message[],
+    context: Pick<MessageTools, 'read' | 'stream' | 'write' | 'log'> & { readonly config: Config },
+  ): readonly Output[] | Promise<readonly Output[]>;
+  /** Tries the node's connection and changes nothing. Gives a sentence on what it found, or throws. */
+  test?(config: Config, context: NodeContext): Promise<string>;
   /** For a node that sends on a clock, and receives nothing. */
   schedule?(config: Config): Schedule;
   /** For a node whose work is done by a program outside, over HTTP. */
   readonly external?: true;
+  /** For a node with a URL of its own, which takes no key: says whether a request is genuine, or throws. */
+  hook?(config: Config, request: HookRequest): Arrival | Promise<Arrival>;
+  /** For a node that listens on a port. Every server tries, and tries again for as long as it fails. */
+  listen?(config: Config, context: ListenerContext): Promise<Listener>;
+  /** For a node that sends the tenant's events: their types. */
+  events?(config: Config): readonly string[];
+  /** For a node that another tenant sends through: that tenant's name. */
+  linkedFrom?(config: Config): string;
+  /** Whether it keeps a cursor that users may see and reset. */
+  readonly cursor?: true;
 }
+
+/** Whether edges may lead to a node of this type. */
+export const takesInput = (nodeType: NodeType): boolean =>
+  Boolean(nodeType.process ?? nodeType.start ?? nodeType.external);
 
 export type NodeTypes = ReadonlyMap<string, NodeType>;
 

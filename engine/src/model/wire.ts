@@ -111,6 +111,10 @@ export interface NodeStatus {
   filtered: number;
   /** Attempts that ended in a message fault. */
   failed: number;
+  /** Messages that it has consumed and will send later. */
+  held?: number;
+  /** Events that it had no room for. */
+  dropped?: number;
   /** When its behaviour last changed. */
   startedAt: string;
   lastError?: Failure;
@@ -242,6 +246,8 @@ export interface Tail {
   /** Messages passed faster than they were read, and some are left out. */
   gap: boolean;
 }
+
+export type ConnectionTest = { ok: true; detail: string } | { ok: false; failure: Failure };
 
 /** One difference between two networks. `name` is a node's name, or `from → to`. */
 export interface Change {

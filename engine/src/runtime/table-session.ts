@@ -1,6 +1,6 @@
 import { MillraceError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
-import type { Table } from '../model/node-type.ts';
+import type { Table } from '../model/node-tools.ts';
 import { quoted } from '../model/words.ts';
 import type { Store } from '../store/store.ts';
 import { readTableEntry, type TableChanges, type TableEntry, type TableWrite, tableKey } from '../store/table.ts';

@@ -1,5 +1,5 @@
 import { MillraceError } from '../model/errors.ts';
-import type { MessageTools, Table } from '../model/node-type.ts';
+import type { MessageTools, Table } from '../model/node-tools.ts';
 import type { Trial } from '../model/wire.ts';
 import type { Store } from '../store/store.ts';
 import { tableKey } from '../store/table.ts';

@@ -1,7 +1,8 @@
 import { MillraceError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Body, Message, Output } from '../model/message.ts';
-import type { BatchResult, MessageTools, NodeIdentity, Sandbox, Schedule } from '../model/node-type.ts';
+import type { MessageTools } from '../model/node-tools.ts';
+import type { BatchResult, NodeIdentity, Sandbox, Schedule } from '../model/node-type.ts';
 import type { Trial, TrialOutput, TrialRequest } from '../model/wire.ts';
 import { quoted } from '../model/words.ts';
 import { isoTime } from '../networks/status.ts';

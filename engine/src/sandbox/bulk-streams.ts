@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
 import type { Body } from '../model/message.ts';
-import type { MessageTools } from '../model/node-type.ts';
+import type { MessageTools } from '../model/node-tools.ts';
 
 const CHUNK_BYTES = 256 * 1024;
 

@@ -1,5 +1,6 @@
 import type { Body, Message } from '../model/message.ts';
-import { type Batch, type FunctionSource, isSpilled, type MessageTools } from '../model/node-type.ts';
+import type { MessageTools } from '../model/node-tools.ts';
+import { type Batch, type FunctionSource, isSpilled } from '../model/node-type.ts';
 import { errorOf } from './faults.ts';
 import type { Answer, Fault, Mode, Returned, RunOrder, RunReport, ToolRequest } from './protocol.ts';
 import { ToolDesk } from './tool-desk.ts';

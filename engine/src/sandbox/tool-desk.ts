@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { duration, type HttpResponse, isSpilled, LIMITS, MillraceError, Outage } from '../model/index.ts';
 import type { Body, Message } from '../model/message.ts';
-import type { MessageTools } from '../model/node-type.ts';
+import type { MessageTools } from '../model/node-tools.ts';
 import { BodyWriter, textChunks } from './bulk-streams.ts';
 import { bodyTooLarge, errorOf, loneSurrogate, tooManyStreams } from './faults.ts';
 import type { Answer, Fault, ToolRequest } from './protocol.ts';
