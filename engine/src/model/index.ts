@@ -16,6 +16,7 @@ export type * from './node-doors.ts';
 export type * from './node-tools.ts';
 export * from './node-type.ts';
 export { parseNetworkFile } from './parse-file.ts';
+export { isRecord, pathText } from './path.ts';
 export { problemsOf } from './problems.ts';
 export { resolveNetwork } from './resolve.ts';
 export { bitsOf, parseRouteKey, routeTable } from './route-table.ts';
