@@ -1,0 +1,48 @@
+import type { ReactNode } from 'react';
+import { edit, useDraft } from '../state/draft.ts';
+import { setIn } from '../state/edits.ts';
+import { useProblems } from '../state/problems.ts';
+import { Button } from '../ui/button.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Field, Input, TextArea } from '../ui/field.tsx';
+
+const set = (field: string, value: unknown): void => edit((file) => setIn(file, [field], value), `network.${field}`);
+
+export function SettingsDialog({ onClose }: { onClose(): void }): ReactNode {
+  const { description = '', maxHops = '' } = useDraft(({ file }) => file);
+  const hopsProblem = useProblems(({ all }) => all.find(({ path }) => path === 'maxHops'));
+  return (
+    <Dialog
+      title="Network settings"
+      onClose={onClose}
+      onSubmit={onClose}
+      actions={
+        <Button type="submit" variant="primary">
+          Done
+        </Button>
+      }
+    >
+      <p className="muted">These are part of the draft, and take effect when it is deployed.</p>
+      <Field label="Description">
+        {(props) => (
+          <TextArea
+            {...props}
+            value={description}
+            onChange={({ target }) => set('description', target.value || undefined)}
+          />
+        )}
+      </Field>
+      <Field label="Hop limit" hint="How many edges of a cycle one message may cross." error={hopsProblem?.detail}>
+        {(props) => (
+          <Input
+            {...props}
+            type="number"
+            placeholder="1000"
+            value={maxHops}
+            onChange={({ target }) => set('maxHops', target.value === '' ? undefined : target.valueAsNumber)}
+          />
+        )}
+      </Field>
+    </Dialog>
+  );
+}
