@@ -1,4 +1,4 @@
-import type { ComponentType } from 'react';
+import { type ComponentType, lazy } from 'react';
 import { Networks } from '../networks/networks.tsx';
 
 export interface Screen {
@@ -10,4 +10,7 @@ export interface Screen {
 }
 
 /** The top bar's links, in order. */
-export const SCREENS: readonly Screen[] = [{ path: 'networks', title: 'Networks', view: Networks }];
+export const SCREENS: readonly Screen[] = [
+  { path: 'networks', title: 'Networks', view: Networks },
+  { path: 'settings', title: 'Settings', view: lazy(() => import('../settings/settings.tsx')) },
+];

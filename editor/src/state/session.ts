@@ -1,5 +1,6 @@
 import { createClient, MillraceError } from '@millrace/client';
-import type { Identity } from '@millrace/engine/wire';
+import type { Identity, Role } from '@millrace/engine/wire';
+import { useHashLocation } from 'wouter/use-hash-location';
 import { create } from 'zustand';
 
 const PROBE_MS = 2000;
@@ -17,7 +18,19 @@ interface Session {
 }
 
 export const useSession = create<Session>(() => ({ expired: false, offline: false }));
-export const useCanWrite = (): boolean => useSession(({ me }) => me?.role !== 'read_only');
+
+const RANKS = ['read_only', 'user', 'admin', 'owner', 'operator'] as const;
+
+/** Tells whether whoever is signed in has at least a given role, in the tenant that is open. */
+export function useHolds(): (least: Role | 'operator') => boolean {
+  const tenant = useHashLocation()[0].split('/')[1];
+  const held = useSession(({ me }) =>
+    me?.operator ? 'operator' : (me?.role ?? me?.tenants?.find(({ name }) => name === tenant)?.role),
+  );
+  return (least) => held !== undefined && RANKS.indexOf(held) >= RANKS.indexOf(least);
+}
+
+export const useCanWrite = (): boolean => useHolds()('user');
 
 export const failedWith = (error: unknown, ...statuses: number[]): error is MillraceError =>
   error instanceof MillraceError && statuses.includes(error.status);

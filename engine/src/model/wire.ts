@@ -274,6 +274,10 @@ export interface Identity {
   role?: Role;
   network?: string;
   node?: string;
+  /** A person's. A person has `tenants` in place of `tenant` and `role`. */
+  email?: string;
+  name?: string;
+  tenants?: { name: string; role: Role }[];
 }
 
 /** What the editor opens after signing in. */

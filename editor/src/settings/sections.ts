@@ -1,0 +1,10 @@
+import type { Role } from '@millrace/engine/wire';
+import type { Screen } from '../shell/screens.ts';
+
+export interface Section extends Screen {
+  /** The least role that sees it. Default: `read_only`. */
+  needs?: Role | 'operator';
+}
+
+/** Each is shown at `#/{tenant}/settings/{path}` and below. Its view is lazy, and starts with a `SectionHeader`. */
+export const SECTIONS: readonly Section[] = [];
