@@ -6,7 +6,7 @@ export { diffNetworks } from './diff.ts';
 export { duration, parseDuration } from './duration.ts';
 export * from './errors.ts';
 export { FILE_LIMITS } from './file-limits.ts';
-export { MESSAGE_TYPES } from './file-schema.ts';
+export { edgeSchema, MESSAGE_TYPES } from './file-schema.ts';
 export { formatNetworkFile } from './format-file.ts';
 export * from './limits.ts';
 export type * from './message.ts';
