@@ -2,6 +2,7 @@ import { Redo2, Undo2, X } from 'lucide-react';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { useHashLocation } from 'wouter/use-hash-location';
 import { Canvas } from '../canvas/canvas.tsx';
+import { CommandPalette } from '../canvas/command-palette.tsx';
 import { DeployBar } from '../deploy/deploy-bar.tsx';
 import { NotFound } from '../shell/not-found.tsx';
 import { useCommand } from '../state/commands.ts';
@@ -47,6 +48,7 @@ function Header({ tab }: { tab: string }): ReactNode {
       />
       <span className="grow" />
       {state && <StatePill state={state} />}
+      <CommandPalette />
       <IconButton icon={Undo2} label="Undo" disabled={!canUndo} onClick={undo} />
       <IconButton icon={Redo2} label="Redo" disabled={!canRedo} onClick={redo} />
       <DeployBar />

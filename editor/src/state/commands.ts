@@ -8,6 +8,8 @@ export interface Command {
   shortcut?: string;
   /** Whether the shortcut also works within a text field. */
   whileTyping?: boolean;
+  /** Left out of the command palette, as a second shortcut for something is. */
+  unlisted?: boolean;
   disabled?: boolean;
   run(): void;
 }
@@ -15,15 +17,15 @@ export interface Command {
 export const useCommands = create<{ commands: readonly Command[] }>(() => ({ commands: [] }));
 
 /** Offers a command, and its shortcut, while the calling component is shown. */
-export function useCommand({ title, shortcut, whileTyping, disabled, run }: Command): void {
+export function useCommand({ title, shortcut, whileTyping, unlisted, disabled, run }: Command): void {
   const latest = useRef(run);
   latest.current = run;
   useEffect(() => {
     if (disabled) return;
-    const command = { title, shortcut, whileTyping, run: (): void => latest.current() };
+    const command = { title, shortcut, whileTyping, unlisted, run: (): void => latest.current() };
     useCommands.setState(({ commands }) => ({ commands: [...commands, command] }));
     return () => useCommands.setState(({ commands }) => ({ commands: commands.filter((each) => each !== command) }));
-  }, [title, shortcut, whileTyping, disabled]);
+  }, [title, shortcut, whileTyping, unlisted, disabled]);
 }
 
 export const isTyping = ({ target }: Event): boolean =>

@@ -1,0 +1,62 @@
+import { Search } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { select } from '../network/location.ts';
+import { useCommand, useCommands } from '../state/commands.ts';
+import { useDraft } from '../state/draft.ts';
+import { IconButton } from '../ui/button.tsx';
+import { NodeIcon } from '../ui/node-icon.tsx';
+import { focusShape } from './actions.ts';
+import { type Choice, matching, Picker, pick } from './picker.tsx';
+
+const TITLE = 'Search and commands';
+
+/** The first line of a node's settings, code included, that holds `query`. */
+function lineWith(value: unknown, query: string, path = ''): string | undefined {
+  if (typeof value === 'object' && value !== null) {
+    return Object.entries(value)
+      .map(([key, child]) => lineWith(child, query, path ? `${path}.${key}` : key))
+      .find(Boolean);
+  }
+  const lines = String(value).split('\n');
+  const index = lines.findIndex((line) => line.toLowerCase().includes(query));
+  return index < 0 ? undefined : `${path}${lines.length > 1 ? `, line ${index + 1}` : ''}: ${lines[index]?.trim()}`;
+}
+
+function findNodes(query: string): Choice[] {
+  const all = Object.entries(useDraft.getState().file.nodes).map(([name, { position: _, ...node }]) => ({
+    label: name,
+    detail: query && lineWith(node, query),
+    icon: <NodeIcon type={node.type} />,
+    run: (): void => {
+      select({ node: name });
+      focusShape(name);
+    },
+  }));
+  const named = all.filter(({ label }) => label.toLowerCase().includes(query));
+  return [...new Set([...named, ...all.filter(({ detail }) => detail)])];
+}
+
+function findCommands(query: string): Choice[] {
+  const commands = useCommands.getState().commands.filter(({ title, unlisted }) => title !== TITLE && !unlisted);
+  const choices = commands.map(({ title, shortcut, run }) => ({ label: title, shortcut, run }));
+  return matching(
+    choices.sort((a, b) => a.label.localeCompare(b.label)),
+    query,
+  );
+}
+
+export function CommandPalette(): ReactNode {
+  const open = (): void => pick({ title: TITLE, choices: (query) => [...findCommands(query), ...findNodes(query)] });
+  useCommand({ title: TITLE, shortcut: 'mod+k', whileTyping: true, run: open });
+  useCommand({
+    title: 'Find in names and code',
+    shortcut: '/',
+    run: () => pick({ title: 'Find in names and code', choices: findNodes }),
+  });
+  return (
+    <>
+      <IconButton icon={Search} label={TITLE} aria-keyshortcuts="Control+K Meta+K" onClick={open} />
+      <Picker />
+    </>
+  );
+}

@@ -1,0 +1,58 @@
+import type { NodeTypeSummary } from '@millrace/client';
+import { type ReactNode, useState } from 'react';
+import { useNodeTypes } from '../state/node-types.ts';
+import { Input } from '../ui/field.tsx';
+import { NodeIcon } from '../ui/node-icon.tsx';
+import { matching } from './picker.tsx';
+
+export const DRAGGED_TYPE = 'application/x-millrace-node-type';
+const ORDER = ['source', 'transform', 'route', 'sink', 'exchange'];
+
+export function Palette({ onAdd }: { onAdd(type: NodeTypeSummary): void }): ReactNode {
+  const [query, setQuery] = useState('');
+  const types = useNodeTypes().types.toSorted((a, b) => ORDER.indexOf(a.category) - ORDER.indexOf(b.category));
+  const found = matching(
+    types.map((each) => ({ ...each, label: each.title, detail: each.summary })),
+    query.trim().toLowerCase(),
+  );
+  return (
+    <aside className="palette" aria-label="Palette">
+      <Input
+        type="search"
+        aria-label="Search node types"
+        placeholder="Search nodes"
+        value={query}
+        onChange={({ target }) => setQuery(target.value)}
+        onKeyDown={({ key }) => key === 'Enter' && found[0] && onAdd(found[0])}
+      />
+      {found.map((each) => (
+        <button
+          key={each.type}
+          type="button"
+          title={each.summary}
+          draggable
+          onDragStart={({ dataTransfer }) => dataTransfer.setData(DRAGGED_TYPE, each.type)}
+          onClick={() => onAdd(each)}
+        >
+          <NodeIcon type={each.type} />
+          <span className="truncate">{each.title}</span>
+        </button>
+      ))}
+      {found.length === 0 && <p className="muted">No type matches.</p>}
+      <ul className="muted">
+        <li>
+          Add a node <kbd>A</kbd>
+        </li>
+        <li>
+          Connect <kbd>C</kbd>
+        </li>
+        <li>
+          Find <kbd>/</kbd>
+        </li>
+        <li>
+          Box select <kbd>Shift drag</kbd>
+        </li>
+      </ul>
+    </aside>
+  );
+}
