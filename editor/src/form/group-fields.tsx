@@ -171,9 +171,9 @@ export function UnionField(props: FieldProps): ReactNode {
     form.onChange(path, isRecord(blank) ? { ...Object.fromEntries(shared), ...blank } : blank);
   };
   return (
-    <div className="field form-union">
-      <label className="field">
-        {label}
+    <div className="field">
+      <div className="field">
+        <span className="form-label">{label}</span>
         <Select aria-label={`Kind of ${label}`} value={index} onChange={({ target }) => pick(Number(target.value))}>
           <option value={-1} disabled={item}>
             {value === undefined || branch ? 'Not set' : 'Other'}
@@ -184,7 +184,7 @@ export function UnionField(props: FieldProps): ReactNode {
             </option>
           ))}
         </Select>
-      </label>
+      </div>
       <p className="field-hint">{schema.description}</p>
       {branch || value !== undefined ? (
         <SchemaField {...props} item schema={branch ?? {}} label={branch ? branchName(branch) : label} />

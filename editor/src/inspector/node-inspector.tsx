@@ -1,9 +1,50 @@
-import type { ReactNode } from 'react';
+import type { NodeFile } from '@millrace/engine/wire';
+import { type ReactNode, useState } from 'react';
+import { useDraft } from '../state/draft.ts';
+import { nodeOf } from '../state/edits.ts';
+import { nodeType } from '../state/node-types.ts';
+import { NodeIcon } from '../ui/node-icon.tsx';
+import { Tabs } from '../ui/tabs.tsx';
+import { NodeLogs } from '../watch/node-logs.tsx';
+import { ExternalPanel } from './external-panel.tsx';
+import { NodeActivity, PauseButton } from './node-activity.tsx';
+import { NodeSettings } from './node-settings.tsx';
+import { TryIt } from './try-it.tsx';
+import './inspector.css';
+
+function tabsOf({ type }: NodeFile): { id: string; label: string }[] {
+  const exercise = type === 'external' ? { id: 'exchange', label: 'Send and receive' } : { id: 'try', label: 'Try it' };
+  return [
+    { id: 'settings', label: 'Settings' },
+    ...(nodeType(type)?.inputs ? [exercise] : []),
+    { id: 'logs', label: 'Logs' },
+  ];
+}
 
 export default function NodeInspector({ name }: { name: string }): ReactNode {
+  const node = useDraft(({ file }) => nodeOf(file, name));
+  const [tab, setTab] = useState('settings');
+  if (!node) return null;
+  const tabs = tabsOf(node);
   return (
-    <header className="inspector-header">
-      <h2>{name}</h2>
-    </header>
+    <>
+      <header className="inspector-header">
+        <NodeIcon type={node.type} />
+        <div className="grow">
+          <h2 className="truncate">{name}</h2>
+          <p className="field-hint truncate">{nodeType(node.type)?.title ?? node.type}</p>
+        </div>
+        <PauseButton name={name} />
+      </header>
+      <NodeActivity name={name} />
+      <Tabs label="Views of this node" tabs={tabs} value={tab} onChange={setTab}>
+        <div className="inspector-sections">
+          {tab === 'settings' && <NodeSettings name={name} node={node} />}
+          {tab === 'exchange' && <ExternalPanel name={name} />}
+          {tab === 'try' && <TryIt name={name} node={node} />}
+          {tab === 'logs' && <NodeLogs name={name} />}
+        </div>
+      </Tabs>
+    </>
   );
 }

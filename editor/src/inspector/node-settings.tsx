@@ -1,0 +1,75 @@
+import { isName, NAME_RULE } from '@millrace/engine/model';
+import type { ReactNode } from 'react';
+import { type FormProblem, Problems } from '../form/context.tsx';
+import type { Schema } from '../form/schema.ts';
+import { NameField } from '../form/simple-fields.tsx';
+import { select } from '../network/location.ts';
+import { edit, useDraft } from '../state/draft.ts';
+import { nodeOf, renameNode } from '../state/edits.ts';
+import { useDeployedName, useLive } from '../state/live.ts';
+import { nodeType, schemaOf } from '../state/node-types.ts';
+import { useNodeProblems } from '../state/problems.ts';
+import { useCanWrite } from '../state/session.ts';
+import { COMMON_FIELDS } from './common-fields.ts';
+import { NodeForm, type NodeProps } from './node-form.tsx';
+import { fitsGrid, GRID_FIELDS, RouterGrid } from './router-grid.tsx';
+import { TimerTicks } from './timer-ticks.tsx';
+import { useBench } from './trials.ts';
+
+const IDENTITY = ['type', 'id', 'position'];
+const isCommon = (field: string): boolean => Object.hasOwn(COMMON_FIELDS, field);
+
+/** Where this very code failed: in a trial, or else as it runs now. */
+function useCodeFailure({ name, node }: NodeProps): FormProblem[] {
+  const deployed = useDeployedName(name);
+  const runningCode = useDraft(({ base }) => nodeOf(base.file, deployed)?.code);
+  const live = useLive(({ nodes }) => nodes.get(deployed));
+  const [{ tried }] = useBench(name);
+  const liveError = live?.lastError && live.lastError.at >= live.startedAt ? live.lastError : undefined;
+  const failure =
+    (tried?.node.code === node.code ? tried?.trial.failure : undefined) ??
+    (runningCode === node.code ? liveError : undefined);
+  return failure?.line ? [{ field: 'code', detail: failure.detail, codeLine: failure.line }] : [];
+}
+
+function Rename({ name }: { name: string }): ReactNode {
+  const faultOf = (text: string): string | undefined => {
+    if (!isName(text)) return NAME_RULE;
+    return nodeOf(useDraft.getState().file, text) ? 'Another node has this name.' : undefined;
+  };
+  const rename = (text: string): void => {
+    edit((file) => renameNode(file, name, text, schemaOf));
+    select({ node: text });
+  };
+  return (
+    <fieldset className="form" disabled={!useCanWrite()}>
+      <NameField label="Name" value={name} faultOf={faultOf} onChange={rename} />
+    </fieldset>
+  );
+}
+
+export function NodeSettings(props: NodeProps): ReactNode {
+  const { name, node } = props;
+  const problems = [...useNodeProblems(name), ...useCodeFailure(props)];
+  const schema = (nodeType(node.type)?.schema ?? { properties: {} }) as Schema;
+  const hasGrid = fitsGrid(node);
+  const elsewhere = [...IDENTITY, ...(hasGrid ? GRID_FIELDS : [])];
+  return (
+    <>
+      <Rename name={name} />
+      <Problems problems={problems.filter(({ field }) => IDENTITY.some((each) => field.split('.')[0] === each))} />
+      {hasGrid && <RouterGrid {...props} />}
+      <NodeForm
+        {...props}
+        schema={schema}
+        problems={problems}
+        owns={(field) => !isCommon(field) && !elsewhere.includes(field)}
+      />
+      {node.type === 'timer' && <TimerTicks {...props} />}
+      <section className="stack">
+        <h3>General</h3>
+        <NodeForm {...props} schema={{ properties: COMMON_FIELDS }} problems={problems} owns={isCommon} />
+      </section>
+    </>
+  );
+}
