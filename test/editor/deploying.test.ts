@@ -82,14 +82,14 @@ it('imports and exports whole files, leads to problems, and asks before it drops
   await network.send('one', 'two');
   await visit('networks/main/edges/intake/out');
   await page.getByRole('tab', { name: 'Settings' }).click();
-  await page.getByLabel('Lanes').fill('0');
+  await page.getByRole('textbox', { name: 'Lanes' }).fill('0');
   await page.getByRole('button', { name: '1 problem', exact: true }).waitFor();
   await screenshot(page, 'edge-settings');
   await page.getByRole('link', { name: 'History' }).click();
   await page.getByRole('button', { name: '1 problem', exact: true }).click();
   await screenshot(page, 'problems');
   await page.getByRole('button', { name: /edges\[0\]\.lanes/ }).click();
-  expect(await page.getByLabel('Lanes').inputValue()).toBe('0');
+  expect(await page.getByRole('textbox', { name: 'Lanes' }).inputValue()).toBe('0');
   await choose(page, 'Discard draft');
   await button(page, 'Discard').click();
   await page.getByRole('button', { name: '1 problem', exact: true }).waitFor({ state: 'detached' });
@@ -112,6 +112,7 @@ it('imports and exports whole files, leads to problems, and asks before it drops
 
   await review(page);
   await page.getByText('2 messages on intake → out').waitFor();
+  expect(await seriousViolations(page)).toEqual([]);
   await screenshot(page, 'deploy');
   await button(page, 'Deploy').click();
   await page.getByText('Drop these messages?').waitFor();

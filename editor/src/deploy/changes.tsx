@@ -45,7 +45,8 @@ export function Changes({ before, after }: { before: NetworkFile; after: Network
   const changes = useMemo(() => diffNetworks(before, after), [before, after]);
   const moves = changes.filter(isMove).length;
   return (
-    <div className="stack">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: what holds it scrolls, so the keyboard must reach it.
+    <div className="stack changes" tabIndex={0}>
       {changes.length === 0 && <p className="muted">No differences.</p>}
       {changes.map(
         (each) => !isMove(each) && <ChangeCard key={`${each.change} ${each.subject} ${each.name}`} {...each} />,

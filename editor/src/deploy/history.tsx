@@ -79,8 +79,7 @@ export default function History({ version }: { version?: number }): ReactNode {
   return (
     <>
       <Versions current={current} shown={shown} />
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it. */}
-      <section className="page" aria-label="Changes" tabIndex={0}>
+      <section className="page" aria-label="Changes">
         <Version key={shown} version={shown} isCurrent={shown === current} />
       </section>
     </>

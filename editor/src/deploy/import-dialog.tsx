@@ -18,7 +18,7 @@ export default function ImportDialog({ onClose }: { onClose(): void }): ReactNod
   const read = async (chosen: File): Promise<void> => {
     if (chosen.size > FILE_LIMITS.bytes)
       throw new Error(`The file is larger than ${formatBytes(FILE_LIMITS.bytes)}. Split it into smaller networks.`);
-    setText(await chosen.text());
+    setText(new TextDecoder('utf-8', { fatal: true }).decode(await chosen.arrayBuffer()));
     setProblems([]);
   };
   const submit = async (): Promise<void> => {
@@ -51,11 +51,12 @@ export default function ImportDialog({ onClose }: { onClose(): void }): ReactNod
       <div role="alert" hidden={problems.length === 0}>
         <ProblemList problems={problems} />
       </div>
-      <Field label="File">
+      <Field label="File" hint="Saved as UTF-8.">
         {(props) => (
           <Input
             {...props}
             type="file"
+            className="file-choice"
             accept=".yaml,.yml,.json"
             onChange={({ target }) => {
               const chosen = target.files?.[0];
@@ -69,7 +70,7 @@ export default function ImportDialog({ onClose }: { onClose(): void }): ReactNod
           <TextArea
             {...props}
             className="mono"
-            rows={10}
+            rows={8}
             value={text}
             onChange={({ target }) => setText(target.value)}
           />

@@ -4,14 +4,15 @@ import { type ReactNode, useMemo } from 'react';
 /** Past this many edits, finding the shortest diff is slow, and all of both texts is shown. */
 const MOST_EDITS = 2000;
 
+const ended = (text: string): string => (text.endsWith('\n') ? text : `${text}\n`);
 const marked = (sign: string, text: string): string[] => (text ? text.split('\n').map((line) => sign + line) : []);
 
 function linesOf(before: string, after: string): string[] {
   const patch =
     before && after
-      ? structuredPatch('', '', `${before}\n`, `${after}\n`, '', '', { context: 3, maxEditLength: MOST_EDITS })
+      ? structuredPatch('', '', ended(before), ended(after), '', '', { context: 3, maxEditLength: MOST_EDITS })
       : undefined;
-  if (!patch) return [...marked('-', before.trimEnd()), ...marked('+', after.trimEnd())];
+  if (!patch?.hunks.length) return [...marked('-', before.trimEnd()), ...marked('+', after.trimEnd())];
   return patch.hunks.flatMap(({ newStart, lines }) => (newStart > 1 ? [`⋯line ${newStart}`, ...lines] : lines));
 }
 
