@@ -74,14 +74,14 @@ async function sendDueTicks(scope: Scope, nodeUid: string): Promise<void> {
   const waits = schedule.missed === 'all';
   const times = waits ? ticks.times.slice(0, Math.max(1, Math.min(...rooms))) : ticks.times;
   const open = (nth: number): LiveEdge[] => edges.filter((_, index) => waits || (rooms[index] ?? 0) > nth);
-  const send = (along: readonly LiveEdge[], admit?: number): Promise<Outcome> =>
+  const send = (along: (nth: number) => readonly LiveEdge[], admit?: number): Promise<Outcome> =>
     scope.commit({
       ...planTicks({ deployment, node, schedule }, newOrigin(), times, along),
       tick: { from: due.at, to: ticks.times[times.length] ?? ticks.next },
       admit,
     });
   if ((await send(open, waits ? times.length : 0)).refused !== 'full') return;
-  await (waits ? postponeTick(scope.store, nodeUid, FULL_WAIT_MS) : send([]));
+  await (waits ? postponeTick(scope.store, nodeUid, FULL_WAIT_MS) : send(() => []));
 }
 
 /** Any number of processes may try at once: the commit lets one move the schedule on. */
