@@ -1,5 +1,5 @@
-export type Tool = 'redis' | 'chromium' | 'minio';
+export type Tool = 'redis' | 'chromium' | 'minio' | 'vault' | 'moto' | 'postgres' | 'mariadb' | 'sshd';
 
-export function findTool(tool: Tool): string | undefined;
+export function findTool(tool: Tool, program?: string): string | undefined;
 export function installLine(tool: Tool): string | undefined;
 export function installTool(tool: Tool): string | undefined;

@@ -1,11 +1,16 @@
 // Finds and installs the programs that Millrace and its tests run. The bootstrap uses this before any package is
 // installed, so it is plain JavaScript that imports only from Node. The server bundles it for `--install-redis`.
 import { spawnSync } from 'node:child_process';
-import { accessSync, constants, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 
-/** For each tool: the programs that will do, best first, and its package under each manager that has one. */
+const subfolders = (path) => (existsSync(path) ? readdirSync(path).map((name) => join(path, name)) : []);
+
+/**
+ * For each tool: the programs that will do, best first, the folders off PATH where packages put them, and its package
+ * under each manager that has one.
+ */
 const TOOLS = {
   redis: {
     programs: ['redis-server', 'valkey-server'],
@@ -18,6 +23,29 @@ const TOOLS = {
   minio: {
     programs: ['minio'],
     packages: { brew: ['minio'], micromamba: ['minio-server'] },
+  },
+  vault: {
+    programs: ['vault', 'bao'],
+    packages: { brew: ['openbao'], dnf: ['openbao'], micromamba: ['vault'] },
+  },
+  moto: {
+    programs: ['moto_server'],
+    packages: { brew: ['moto'], micromamba: ['moto'] },
+  },
+  postgres: {
+    programs: ['initdb'],
+    folders: () => subfolders('/usr/lib/postgresql').map((version) => join(version, 'bin')),
+    packages: { 'apt-get': ['postgresql'], dnf: ['postgresql-server'], micromamba: ['postgresql'] },
+  },
+  mariadb: {
+    programs: ['mariadbd'],
+    folders: () => ['/usr/sbin', '/usr/libexec'],
+    packages: { 'apt-get': ['mariadb-server'], brew: ['mariadb'], dnf: ['mariadb-server'] },
+  },
+  sshd: {
+    programs: ['sshd'],
+    folders: () => ['/usr/sbin'],
+    packages: { 'apt-get': ['openssh-server'], dnf: ['openssh-server'], micromamba: ['openssh'] },
   },
 };
 
@@ -59,9 +87,12 @@ const findProgram = (name, extraFolders = []) =>
     .map((folder) => resolve(folder, name))
     .find(isProgram);
 
-/** The path of the tool's program, on PATH or where `installTool` put it. */
-export const findTool = (tool) =>
-  TOOLS[tool].programs.map((name) => findProgram(name, [join(toolFolder(tool), 'bin')])).find(Boolean);
+/** The path of the tool's program, or of another that comes with it, on PATH or where `installTool` put it. */
+export function findTool(tool, program) {
+  const { programs, folders = () => [] } = TOOLS[tool];
+  const extraFolders = [join(toolFolder(tool), 'bin'), ...folders()];
+  return (program ? [program] : programs).map((name) => findProgram(name, extraFolders)).find(Boolean);
+}
 
 /** The ways to install the tool on this machine, best first. Each is a list of commands. */
 function recipes(tool) {
