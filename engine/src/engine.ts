@@ -6,7 +6,7 @@ import { Finder } from './runtime/finder.ts';
 import { Signals } from './runtime/signals.ts';
 import { Scope, type Services } from './scope.ts';
 
-export interface EngineOptions extends Omit<Services, 'dispatcher' | 'signals'> {
+export interface EngineOptions extends Omit<Services, 'dispatcher' | 'signals' | 'linked'> {
   readonly tenants: TenantDirectory;
 }
 
@@ -23,9 +23,13 @@ export class Engine {
       const tenant = await tenants.byId(id);
       return tenant && this.#scopeOf(tenant);
     };
-    this.#finder = new Finder({ redis, log, tenantIds: () => tenants.ids(), scopeOf });
+    this.#finder = new Finder({ redis, log, tenants, scopeOf });
     const dispatcher = new Dispatcher(log, (tenantId, afterMs) => this.#finder.sweepIn(tenantId, afterMs));
-    this.#services = { ...given, dispatcher, signals: new Signals() };
+    const linked: Services['linked'] = async (sender, name) => {
+      const receiver = await tenants.linked(sender, name);
+      return receiver && this.#scopeOf(receiver);
+    };
+    this.#services = { ...given, dispatcher, signals: new Signals(), linked };
   }
 
   async start(): Promise<void> {
@@ -58,6 +62,7 @@ export class Engine {
   async #stop(): Promise<void> {
     this.#finder.stop();
     this.#services.signals.close();
+    await Promise.all([...this.#scopes.values()].map(({ listeners }) => listeners.close()));
     await this.#services.dispatcher.stop();
     for (const { instances } of this.#scopes.values()) instances.close();
   }

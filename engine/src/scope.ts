@@ -7,6 +7,8 @@ import { Deployments } from './networks/deployments.ts';
 import type { BlobStore, Logger, Tenant } from './ports.ts';
 import type { Dispatcher } from './runtime/dispatcher.ts';
 import { Instances } from './runtime/instances.ts';
+import { Listeners } from './runtime/listeners.ts';
+import { Secrets } from './runtime/secrets.ts';
 import type { Signals } from './runtime/signals.ts';
 import { commit, type Outcome, type Plan } from './store/commit.ts';
 import { Store } from './store/store.ts';
@@ -20,6 +22,8 @@ export interface Services {
   readonly log: Logger;
   readonly dispatcher: Dispatcher;
   readonly signals: Signals;
+  /** The tenant named `receiver`, if `sender` may send to it. */
+  linked(sender: Tenant, receiver: string): Promise<Scope | undefined>;
 }
 
 /** One tenant in one process. It holds only what can be made again from Redis. */
@@ -30,13 +34,17 @@ export class Scope {
   readonly deployments: Deployments;
   readonly instances: Instances;
   readonly doors: Doors;
+  readonly listeners: Listeners;
+  readonly secrets: Secrets;
 
   constructor(services: Services, tenant: Tenant) {
     this.services = services;
     this.store = new Store(services.redis, tenant);
     this.files = new BulkFiles(services.blobs, tenant);
     this.deployments = new Deployments(this.store, services.nodeTypes);
-    this.instances = new Instances(tenant.name, services.sandbox);
+    this.instances = new Instances(this);
+    this.listeners = new Listeners(this);
+    this.secrets = new Secrets(this.store);
     this.doors = new Doors(this);
   }
 

@@ -3,13 +3,19 @@ import type { Accepted } from '../model/wire.ts';
 import type { Deployment } from '../networks/deployment.ts';
 import { Outbox } from '../runtime/outbox.ts';
 import type { Scope } from '../scope.ts';
-import { externalNode, fullError } from './errors.ts';
+import { type Door, externalNode, fullError } from './errors.ts';
 import type { Sending } from './sending.ts';
 
 interface Sender {
   readonly sending: Sending;
   readonly resolve: (accepted: Accepted) => void;
   readonly reject: (error: unknown) => void;
+}
+
+interface Entrance {
+  readonly network: string;
+  readonly node: string;
+  readonly door: Door;
 }
 
 /** Where messages from outside come in. Senders that arrive while a node's commit is in flight share its next one. */
@@ -22,14 +28,14 @@ export class Doors {
   }
 
   /** Resolves once the messages are durable. */
-  send(network: string, node: string, sending: Sending): Promise<Accepted> {
+  send(network: string, node: string, sending: Sending, door: Door = 'external'): Promise<Accepted> {
     return new Promise((resolve, reject) => {
-      const door = JSON.stringify([network, node]);
+      const key = JSON.stringify([network, node, door]);
       const sender = { sending, resolve, reject };
-      if (this.#queues.get(door)?.push(sender)) return;
+      if (this.#queues.get(key)?.push(sender)) return;
       const queue = [sender];
-      this.#queues.set(door, queue);
-      void this.#serve(network, node, queue, () => this.#queues.delete(door));
+      this.#queues.set(key, queue);
+      void this.#serve({ network, node, door }, queue, () => this.#queues.delete(key));
     });
   }
 
@@ -48,7 +54,7 @@ export class Doors {
     });
   }
 
-  async #serve(network: string, node: string, queue: Sender[], onEmpty: () => void): Promise<void> {
+  async #serve(entrance: Entrance, queue: Sender[], onEmpty: () => void): Promise<void> {
     while (queue.length > 0) {
       let bytes = 0;
       const fitting = queue.findIndex(({ sending }, index) => {
@@ -56,17 +62,21 @@ export class Doors {
         return index > 0 && bytes > LIMITS.commitBytes;
       });
       const group = queue.splice(0, fitting < 0 ? queue.length : fitting);
-      if (await this.#admit(network, node, group)) continue;
-      for (const sender of group) await this.#admit(network, node, [sender]);
+      if (await this.#admit(entrance, group)) continue;
+      for (const sender of group) await this.#admit(entrance, [sender]);
     }
     onEmpty();
   }
 
   /** Answers every sender, unless they are several and have to be taken one by one. */
-  async #admit(network: string, node: string, group: readonly Sender[]): Promise<boolean> {
+  async #admit(entrance: Entrance, group: readonly Sender[]): Promise<boolean> {
     const sendings = group.map(({ sending }) => sending);
     try {
-      if (!(await this.#scope.deployments.use(network, (deployment) => this.#commit(deployment, node, sendings))))
+      if (
+        !(await this.#scope.deployments.use(entrance.network, (deployment) =>
+          this.#commit(deployment, entrance, sendings),
+        ))
+      )
         return false;
       for (const { sending, resolve } of group) resolve(sending.accepted);
     } catch (error) {
@@ -76,8 +86,12 @@ export class Doors {
   }
 
   /** False if several do not fit together or share a key. */
-  async #commit(deployment: Deployment, name: string, sendings: readonly Sending[]): Promise<boolean> {
-    const node = externalNode(deployment, name, 'send');
+  async #commit(
+    deployment: Deployment,
+    { node: name, door }: Entrance,
+    sendings: readonly Sending[],
+  ): Promise<boolean> {
+    const node = externalNode(deployment, name, 'send', door);
     const several = sendings.length > 1;
     if (several && sendings.reduce((sum, { bytes }) => sum + bytes, 0) * node.outputs.size > LIMITS.copyBytes)
       return false;

@@ -28,10 +28,18 @@ export function fullError({ graph }: Deployment, full: Fullness): MillraceError 
 const conflict = (code: string, detail: string, fix: string): MillraceError =>
   new MillraceError(code, detail, { kind: 'conflict', fix });
 
+/** The ways in from outside, each named for what a node type must have. */
+export type Door = 'external' | 'hook' | 'listen';
+
 /** The node, if a program outside may do `action` as it. */
-export function externalNode(deployment: Deployment, name: string, action: 'send' | 'receive' | 'settle'): LiveNode {
+export function externalNode(
+  deployment: Deployment,
+  name: string,
+  action: 'send' | 'receive' | 'settle',
+  door: Door = 'external',
+): LiveNode {
   const node = deployment.node(name);
-  if (!node.nodeType.external) {
+  if (!node.nodeType[door]) {
     throw conflict(
       'NOT_EXTERNAL',
       `Node "${name}" is a ${node.type}, so it cannot be used from outside.`,

@@ -2,6 +2,7 @@ import type { SendOptions } from '../api.ts';
 import { asBase64, asUtf8, capped } from '../bulk/text.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Accepted, OutgoingMessage } from '../model/wire.ts';
+import type { LiveNode } from '../networks/deployment.ts';
 import type { Scope } from '../scope.ts';
 import { externalNode } from './errors.ts';
 import { draftsOf, Sending } from './sending.ts';
@@ -12,6 +13,12 @@ export interface NodeAddress {
   readonly node: string;
 }
 
+export const asText = (
+  { sends }: LiveNode,
+  bytes: AsyncIterable<Uint8Array>,
+  charset?: string,
+): AsyncIterable<Uint8Array> => (sends === 'binary' ? asBase64(bytes) : asUtf8(bytes, charset));
+
 export async function sendStream(
   { scope, network, node }: NodeAddress,
   chunks: AsyncIterable<Uint8Array>,
@@ -19,12 +26,12 @@ export async function sendStream(
 ): Promise<Accepted> {
   const { key, group, charset } = options;
   // How the bytes are read cannot be corrected afterwards, so this asks Redis for the current version.
-  const { sends } = externalNode(await scope.deployments.current(network), node, 'send');
+  const sender = externalNode(await scope.deployments.current(network), node, 'send');
   const bytes = capped(chunks, LIMITS.messageBytes);
   // A resend must be answered even when the edge is full, perhaps with the first sending.
   const beforeSpill = key === undefined ? (): Promise<void> => scope.doors.checkRoom(network, node) : undefined;
   return scope.withUploads(async (uploads) => {
-    const body = await uploads.write(sends === 'binary' ? asBase64(bytes) : asUtf8(bytes, charset), beforeSpill);
+    const body = await uploads.write(asText(sender, bytes, charset), beforeSpill);
     return scope.doors.send(network, node, new Sending([{ body, key, group }]));
   });
 }

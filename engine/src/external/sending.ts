@@ -21,6 +21,7 @@ export interface Draft extends Omit<OutgoingMessage, 'body'> {
   /** The message that it is output number `index` of, and whether it is the only one. */
   readonly cause?: { readonly envelope: Envelope; readonly index: number; readonly only: boolean };
   readonly hops?: number;
+  readonly quiet?: boolean;
 }
 
 export async function draftsOf<Message extends OutgoingMessage>(
@@ -123,7 +124,7 @@ export class Sending {
   addTo(outbox: Outbox, node: LiveNode): void {
     if (this.#earlier) return;
     const type = typeOf(node, {});
-    this.#drafts.forEach(({ body, group, attributes, cause, hops }, index) => {
+    this.#drafts.forEach(({ body, group, attributes, cause, hops, quiet }, index) => {
       if (this.#duplicates.has(index)) return;
       const parent = cause?.envelope;
       const message = {
@@ -133,6 +134,7 @@ export class Sending {
         group: group ?? parent?.group ?? null,
         attributes: attributes ?? parent?.attributes ?? NO_ATTRIBUTES,
         hops: parent?.hops ?? hops ?? 0,
+        quiet: parent ? parent.quiet : quiet,
         body,
       };
       outbox.send(node.outputs.values(), message, parent?.id ?? message.trackingId, cause?.index ?? 0);

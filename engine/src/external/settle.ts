@@ -2,6 +2,7 @@ import { MillraceError, Outage } from '../model/errors.ts';
 import type { Accepted, AckRequest, NackRequest } from '../model/wire.ts';
 import { quoted } from '../model/words.ts';
 import type { Deployment } from '../networks/deployment.ts';
+import { letterEvents, troubleEvents } from '../runtime/events.ts';
 import { Outbox } from '../runtime/outbox.ts';
 import { informBreaker, type Result, settle } from '../runtime/settle.ts';
 import type { Envelope } from '../store/frame.ts';
@@ -60,6 +61,7 @@ function withCauses(replies: readonly Reply[], settled: readonly Envelope[]): Dr
   return linked.map(({ reply, envelope, index }) => ({
     ...reply,
     hops,
+    quiet: settled.some(({ quiet }) => quiet),
     cause: envelope && { envelope, index, only: totals.get(envelope) === 1 },
   }));
 }
@@ -102,6 +104,10 @@ async function settleReceipt(
       admit: outbox.sent || undefined,
       outputs: outbox.outputs,
       letters: [...outbox.letters, ...letters],
+      events: [
+        ...letterEvents(store.tenant, deployment.name, [...outbox.letters, ...letters]),
+        ...(held && !envelope?.quiet ? troubleEvents(deployment, edge, view.trouble, trouble) : []),
+      ],
       counts: { received: count, sent: outbox.sent, failed },
       lastError,
     });

@@ -4,6 +4,7 @@ import { stepLane } from '../machines/lane.ts';
 import type { Failure, Page, PageRequest, ReceivedMessage, Tail } from '../model/wire.ts';
 import type { Deployment, LiveEdge } from '../networks/deployment.ts';
 import { isoTime, mostTroubled } from '../networks/status.ts';
+import { letterEvents } from '../runtime/events.ts';
 import { messagesOf } from '../runtime/hop.ts';
 import { letterFor } from '../runtime/outbox.ts';
 import type { Attempt } from '../runtime/signals.ts';
@@ -62,12 +63,14 @@ async function skip(place: Place): Promise<{ skipped: number }> {
     if (!envelope) continue;
     const { snapshot, deadLetter = { attempts: 0 } } = stepLane(view.trouble, [{ type: 'skipped' }]);
     const skipped: Failure = { code: 'SKIPPED', detail: 'The message was skipped by hand.', at: isoTime(view.now) };
+    const letters = [letterFor(edge, { envelope, failure: view.trouble?.context.failure ?? skipped, ...deadLetter })];
     const outcome = await scope.commit({
       networkUid: deployment.uid,
       node: edge.to.uid,
       guard: deployment.guard,
       input: { lane, position: view.position, count: 1, trouble: { snapshot, delayMs: 0 } },
-      letters: [letterFor(edge, { envelope, failure: view.trouble?.context.failure ?? skipped, ...deadLetter })],
+      letters,
+      events: letterEvents(scope.store.tenant, deployment.name, letters),
       counts: { received: 1 },
     });
     // A head that moved on by itself needs no skipping, and the message behind it was not meant.

@@ -3,6 +3,7 @@ import type { Page, PageRequest, VersionSummary } from '../model/wire.ts';
 import { noSuch } from '../networks/errors.ts';
 import { replaceNetwork } from '../networks/rollout.ts';
 import { isoTime, networkStatus } from '../networks/status.ts';
+import { testConnection } from '../runtime/connection-test.ts';
 import { tryNode } from '../runtime/trial.ts';
 import type { Scope } from '../scope.ts';
 import { readVersion } from '../store/networks.ts';
@@ -52,6 +53,7 @@ export function networkApi(scope: Scope, network: string): NetworkApi {
     versions: (page) => versions(scope, network, page),
     status: () => deployments.use(network, (deployment) => networkStatus(store, deployment)),
     try: (request) => tryNode(scope, network, request),
+    test: (request) => testConnection(scope, network, request),
     node: (node) => nodeApi({ scope, network, node }),
     edge: (from, to) => edgeApi(scope, network, from, to),
     get deadLetters() {

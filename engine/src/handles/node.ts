@@ -1,9 +1,11 @@
 import type { NodeApi } from '../api.ts';
+import { takeHook } from '../external/hook.ts';
 import { extend, receive } from '../external/receive.ts';
 import { type NodeAddress, sendBatch, sendStream } from '../external/send.ts';
 import { ack, nack } from '../external/settle.ts';
 import { fire } from '../runtime/ticker.ts';
 import { readLog } from '../store/rings.ts';
+import { readCursor, resetCursor } from './cursor.ts';
 import { limitOf, numberCursor } from './paging.ts';
 import { pausable } from './pausing.ts';
 
@@ -20,6 +22,9 @@ export function nodeApi(address: NodeAddress): NodeApi {
     ack: (request) => ack(address, request),
     nack: (request) => nack(address, request),
     extend: (request) => extend(address, request),
+    hook: (request) => takeHook(address, request),
+    cursor: () => readCursor(address),
+    resetCursor: (cursor) => resetCursor(address, cursor),
     fire: () => scope.deployments.use(network, async (deployment) => fire(scope, deployment, deployment.node(name))),
     async logs(page) {
       const { uid } = (await scope.deployments.current(network)).node(name);

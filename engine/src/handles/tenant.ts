@@ -5,6 +5,7 @@ import { noSuch } from '../networks/errors.ts';
 import { isoTime } from '../networks/status.ts';
 import type { Scope } from '../scope.ts';
 import { bulkIsKept } from '../store/bulk.ts';
+import { announce } from '../store/events.ts';
 import { networkNames, readHead, readVersion } from '../store/networks.ts';
 import { networkApi } from './network.ts';
 import { limitOf } from './paging.ts';
@@ -34,6 +35,7 @@ export const tenantApi = (scope: Scope): TenantApi => ({
     return { items: items.flat(), next: (names.length > limit && names[limit - 1]) || null };
   },
   network: (name) => networkApi(scope, name),
+  announce: (type, data) => announce(scope.store, { type, data }),
   async bulk(id) {
     const bytes = (await bulkIsKept(scope.store, id)) ? await scope.files.bytes(id) : undefined;
     if (bytes === undefined) throw noSuch('bulk file', id);

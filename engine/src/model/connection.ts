@@ -1,12 +1,9 @@
+import { type NodeType, takesInput } from './node-type.ts';
 import type { NodeFile, Problem } from './wire.ts';
 import { quoted } from './words.ts';
 
-/** What an edge needs to know about a node type. A `NodeType` is one, and so is its description over HTTP. */
-export interface NodeTraits {
-  readonly sends?: string;
-  /** Truthy for a type that sends on a clock. */
-  readonly schedule?: unknown;
-}
+/** What an edge needs to know about a node type: the type itself, or its description over HTTP. */
+export type NodeTraits = NodeType | (Pick<NodeType, 'type' | 'sends' | 'category'> & { readonly inputs: boolean });
 
 export interface EdgeEnd extends Partial<Pick<NodeFile, 'type' | 'sends' | 'receives'>> {
   readonly name: string;
@@ -18,13 +15,15 @@ export const connectionProblem = (
   to: EdgeEnd,
   traits: ReadonlyMap<string, NodeTraits>,
 ): Omit<Problem, 'path'> | undefined => {
-  if (traits.get(to.type ?? '')?.schedule) {
-    return {
-      detail: `${quoted(to.name)} sends on a schedule, and receives nothing.`,
-      fix: 'Remove this edge, or turn it round.',
-    };
+  const [source, target] = [traits.get(from.type ?? ''), traits.get(to.type ?? '')];
+  const fix = 'Remove this edge, or turn it round.';
+  if (target && !('inputs' in target ? target.inputs : takesInput(target))) {
+    const why = 'schedule' in target ? 'sends on a schedule' : `is a ${target.type}`;
+    return { detail: `${quoted(to.name)} ${why}, and receives nothing.`, fix };
   }
-  const sends = from.sends ?? traits.get(from.type ?? '')?.sends;
+  if (source?.category === 'sink')
+    return { detail: `${quoted(from.name)} is a ${source.type}, and sends nothing.`, fix };
+  const sends = from.sends ?? source?.sends;
   if (sends === undefined || to.receives === undefined || sends === to.receives) return undefined;
   return {
     detail: `${quoted(from.name)} sends ${sends}, but ${quoted(to.name)} receives ${to.receives}.`,

@@ -35,6 +35,8 @@ export interface PageRequest {
   cursor?: string;
 }
 
+export type * from './people.ts';
+
 export type Role = 'owner' | 'admin' | 'user' | 'read_only';
 
 /** A node as written in a file. The other fields belong to its type. */
@@ -316,6 +318,8 @@ export interface TrialOutput {
   type: string;
   /** The nodes that it would go to. */
   to: string[];
+  /** Why it would be a dead letter instead. */
+  rejected?: Failure;
 }
 
 /** What a node did with one message. None of it was committed. */

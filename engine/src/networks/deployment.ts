@@ -98,6 +98,7 @@ export class Deployment {
   readonly record: VersionRecord;
   readonly graph: Graph;
   readonly #records: ReadonlyMap<string, NodeRecord>;
+  readonly #byUid: ReadonlyMap<string, LiveNode>;
 
   constructor(name: string, uid: string, version: number, record: VersionRecord, nodeTypes: NodeTypes) {
     this.name = name;
@@ -107,6 +108,11 @@ export class Deployment {
     this.record = record;
     this.graph = graphOf(uid, record.file, nodeTypes);
     this.#records = new Map(record.nodes.map((node) => [node.id, node]));
+    this.#byUid = new Map([...this.graph.nodes.values()].map((node) => [node.uid, node]));
+  }
+
+  byUid(uid: string): LiveNode | undefined {
+    return this.#byUid.get(uid);
   }
 
   node(name: string): LiveNode {

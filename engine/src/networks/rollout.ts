@@ -20,11 +20,12 @@ function checkVersion(name: string, current: Deployment | undefined, { ifVersion
   });
 }
 
-function wouldDrop(current: Deployment | undefined, { backlogs, deadLetters }: Held): MillraceError {
+function wouldDrop(current: Deployment | undefined, { backlogs, deadLetters, inNodes }: Held): MillraceError {
   const parts = backlogs.map(({ edge, depth }) => {
     const { from, to } = current?.graph.edges.get(edge) ?? {};
     return `${depth} waiting on ${from?.name} → ${to?.name}`;
   });
+  if (inNodes > 0) parts.push(`${inNodes} held by nodes that would go`);
   if (deadLetters > 0) parts.push(`${deadLetters} in the dead letters`);
   return new MillraceError('BACKLOG_WOULD_BE_LOST', `This would drop messages: ${parts.join(', ')}.`, {
     kind: 'conflict',
@@ -41,7 +42,8 @@ function nextVersion(next: Deployment, current: Deployment | undefined): Rollout
     const { revision, since } = next.recordOf(node);
     const restart = restarts(node);
     const tickAt = restart ? node.nodeType.schedule?.(node.config).next(since, since) : undefined;
-    return { id: node.uid, revision, gates: JSON.stringify(gatesOf(node)), restart, tickAt };
+    const [events, listens] = [node.nodeType.events?.(node.config), node.nodeType.listen !== undefined];
+    return { id: node.uid, revision, gates: JSON.stringify(gatesOf(node)), restart, tickAt, events, listens };
   });
   const edges = [...graph.edges.values()].map((edge) => ({
     id: edge.uid,
@@ -75,17 +77,20 @@ export async function replaceNetwork(
     if (!current && !file) throw noSuch('network', name);
     checkVersion(name, current, options);
     const next = file && (await successor(scope, name, file, current));
-    const kept = new Set([...(next?.graph.nodes.values() ?? [])].map(({ uid }) => uid));
+    const before = [...(current?.graph.nodes.values() ?? [])];
     try {
       const held = await rollOut(scope.store, {
         name,
         replaces: current?.guard.stamp ?? '',
         discard: options.discard ?? false,
-        removedNodes: [...(current?.graph.nodes.values() ?? [])].map(({ uid }) => uid).filter((uid) => !kept.has(uid)),
+        removedNodes: before.filter(({ uid }) => !next?.byUid(uid)).map(({ uid }) => uid),
+        emptiedNodes: before.filter(({ uid, type }) => next?.byUid(uid)?.type !== type).map(({ uid }) => uid),
+        event: { type: next ? 'network.deployed' : 'network.removed', data: { network: name, version: next?.version } },
         removedEdges: [...(current?.graph.edges.keys() ?? [])].filter((uid) => !next?.graph.edges.has(uid)),
         next: next && nextVersion(next, current),
       });
       if (held) throw wouldDrop(current, held);
+      await scope.listeners.sync();
       return next?.version ?? 0;
     } catch (error) {
       if (!(error instanceof Redeployed)) throw error;

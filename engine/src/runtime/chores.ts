@@ -1,7 +1,12 @@
 import type { Scope } from '../scope.ts';
 import { stepBulk } from '../store/bulk.ts';
-import { clearSome, type Litter } from '../store/due.ts';
-import { tick } from './ticker.ts';
+import { clearSome, LITTER, type Litter } from '../store/due.ts';
+import { Redeployed } from '../store/store.ts';
+import { ringAlarms } from './alarms.ts';
+import { relayEvents } from './relay.ts';
+import { sendDueTicks } from './ticker.ts';
+
+type Chore = (scope: Scope, id: string) => Promise<void>;
 
 async function deleteBulkFile({ store, files }: Scope, id: string): Promise<void> {
   if (!(await stepBulk(store, 'doom', [id]))) return;
@@ -9,13 +14,26 @@ async function deleteBulkFile({ store, files }: Scope, id: string): Promise<void
   await stepBulk(store, 'forget', [id]);
 }
 
-async function clear({ store }: Scope, kind: Litter, id: string): Promise<void> {
-  while (!(await clearSome(store, kind, id)));
-}
+const clear =
+  (kind: Litter): Chore =>
+  async ({ store }, id) => {
+    while (!(await clearSome(store, kind, id)));
+  };
+
+const CHORES = new Map<string, Chore>([
+  ['tick', sendDueTicks],
+  ['alarm', ringAlarms],
+  ['relay', relayEvents],
+  ['bulk', deleteBulkFile],
+  ...LITTER.map((kind): [string, Chore] => [kind, clear(kind)]),
+]);
 
 /** Due work that needs no lease. It is safe to repeat, so any number of processes may take it up. */
 export async function doChore(scope: Scope, kind: string, id: string): Promise<void> {
-  if (kind === 'tick') await tick(scope, id);
-  else if (kind === 'bulk') await deleteBulkFile(scope, id);
-  else if (kind === 'drain' || kind === 'letters' || kind === 'expiry') await clear(scope, kind, id);
+  try {
+    await CHORES.get(kind)?.(scope, id);
+  } catch (error) {
+    if (!(error instanceof Redeployed)) throw error;
+    await doChore(scope, kind, id);
+  }
 }

@@ -1,30 +1,44 @@
 import { mustSpill, type Uploads } from '../bulk/uploads.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Message, Output } from '../model/message.ts';
-import type { LiveEdge, LiveNode } from '../networks/deployment.ts';
-import { cycleOverflow, tooManyCopies, tooManyHops, tooMuchOutput } from './failures.ts';
-import type { Hop } from './hop.ts';
-import { newOrigin, trackingId } from './ids.ts';
-import { COPY_BYTES, type Outbox } from './outbox.ts';
+import type { Deployment, LiveEdge, LiveNode } from '../networks/deployment.ts';
+import { cycleOverflow, tooManyCopies, tooManyHops, tooMuchOutput, traitsTooLarge } from './failures.ts';
+import { messageId, newOrigin, trackingId } from './ids.ts';
+import { COPY_BYTES, type Outbox, type Outgoing } from './outbox.ts';
 
 /** Outputs past the hop limit become dead letters; when there are more than this, their input does in their place. */
 const MOST_SPENT_OUTPUTS = 100;
 
-export const typeOf = (node: LiveNode, { type }: Pick<Output, 'type'>): string =>
+export const typeOf = (node: Pick<LiveNode, 'sends' | 'nodeType'>, { type }: Pick<Output, 'type'>): string =>
   node.sends ?? type ?? node.nodeType.sends ?? 'text';
 
 const edgesFor = (node: LiveNode, { to }: Output): LiveEdge[] =>
   to ? to.flatMap((name) => node.outputs.get(name) ?? []) : [...node.outputs.values()];
 
-type Place = Pick<Hop, 'deployment' | 'edge' | 'offer'>;
+export interface Place {
+  readonly deployment: Deployment;
+  readonly node: LiveNode;
+  /** The edge that the input came by, and the messages in its cycle. Held messages whose time is up have neither. */
+  readonly edge?: LiveEdge;
+  readonly cycleDepth?: number;
+}
 
-function checkSize(node: LiveNode, outputs: readonly Output[]): void {
+/** For an input that is run more than once: the outputs that it has had, and whether more may follow. */
+export interface Sequel {
+  readonly emitted: number;
+  readonly more: boolean;
+}
+
+const ONCE: Sequel = { emitted: 0, more: false };
+
+export function checkSize(outputs: readonly Output[], edges: number): void {
   let bytes = 0;
   let copyBytes = 0;
   for (const { body, to } of outputs) {
-    const inline = typeof body === 'string' ? Buffer.byteLength(body) : 0;
+    const size = typeof body === 'string' ? Buffer.byteLength(body) : 0;
+    const inline = size > LIMITS.inlineBytes ? 0 : size;
     bytes += inline;
-    copyBytes += (inline + COPY_BYTES) * (to?.length ?? node.outputs.size);
+    copyBytes += (inline + COPY_BYTES) * (to?.length ?? edges);
   }
   if (outputs.length > LIMITS.outputs || bytes > LIMITS.outputBytes) throw tooMuchOutput();
   if (copyBytes > LIMITS.copyBytes) throw tooManyCopies();
@@ -32,15 +46,15 @@ function checkSize(node: LiveNode, outputs: readonly Output[]): void {
 
 /** Nothing holds back a message inside a cycle, so only this stops one that multiplies on every round. */
 function checkCycle(
-  { deployment, edge: { cycle, to: node }, offer }: Place,
+  { deployment, node, edge, cycleDepth = 0 }: Place,
   input: Message,
   outputs: readonly Output[],
 ): void {
   const { maxHops } = deployment.graph;
   const spent = input.hops >= maxHops;
-  const crowded = cycle !== undefined && offer.cycleDepth > cycle.limit + LIMITS.outputs;
+  const crowded = edge?.cycle !== undefined && cycleDepth > edge.cycle.limit + LIMITS.outputs;
   if (!spent && !crowded) return;
-  const onward = outputs.flatMap((output) => edgesFor(node, output)).filter((edge) => edge.cycle).length;
+  const onward = outputs.flatMap((output) => edgesFor(node, output)).filter(({ cycle }) => cycle).length;
   if (spent && onward > MOST_SPENT_OUTPUTS) throw tooManyHops(maxHops);
   if (!spent && onward > 1) throw cycleOverflow();
 }
@@ -53,25 +67,53 @@ export async function spilled(outputs: readonly Output[], uploads: Uploads): Pro
   return fitted;
 }
 
-/** Puts the outputs of `input` in the outbox, all of them or none. Their bodies must fit in a frame. */
-export function emit(outbox: Outbox, place: Place, input: Message, outputs: readonly Output[]): void {
-  const node = place.edge.to;
-  checkSize(node, outputs);
-  checkCycle(place, input, outputs);
-  const { group, attributes, hops } = input;
-  const origin = outputs.length > 1 || outputs[0]?.part ? newOrigin() : undefined;
-  const parents = origin ? [input.trackingId] : input.parents;
-  outputs.forEach((output, index) => {
-    const tracking = origin ? trackingId(origin, index) : input.trackingId;
-    const message = {
-      trackingId: tracking,
-      parents,
-      type: typeOf(node, output),
-      group,
-      attributes,
-      hops,
-      body: output.body,
+/** `output` as a message that carries on as `base`. */
+function successor(node: LiveNode, base: Message, output: Output): Outgoing {
+  const { body, group = base.group, attributes: added = base.attributes } = output;
+  const attributes = added === base.attributes ? added : { ...base.attributes, ...added };
+  const grown = attributes !== base.attributes && Buffer.byteLength(JSON.stringify(attributes)) > LIMITS.attributeBytes;
+  if (grown || (group?.length ?? 0) > LIMITS.keyLength) throw traitsTooLarge();
+  const { parents, hops, quiet } = base;
+  return { trackingId: base.trackingId, parents, type: typeOf(node, output), group, attributes, hops, quiet, body };
+}
+
+function descendants(node: LiveNode, input: Message, outputs: readonly Output[], sequel: Sequel): Outgoing[] {
+  const split = outputs.length > 1 || sequel.more || sequel.emitted > 0;
+  const parents = [input.trackingId];
+  let origin: string | undefined;
+  let begun = 0;
+  const newId = (): string => {
+    origin ??= newOrigin();
+    return trackingId(origin, begun++);
+  };
+  return outputs.map((output) => {
+    const { from, part } = output;
+    const message = successor(node, from?.[0] ?? input, output);
+    if (!from) return split || part ? { ...message, trackingId: newId(), parents } : message;
+    if (from.length === 1 && !part) return message;
+    return {
+      ...message,
+      trackingId: newId(),
+      parents: from.map((held) => held.trackingId),
+      hops: from.reduce((most, { hops }) => Math.max(most, hops), 0),
+      quiet: from.some(({ quiet }) => quiet) || undefined,
     };
-    outbox.send(output.to ? edgesFor(node, output) : node.outputs.values(), message, input.id, index);
+  });
+}
+
+/** Puts the outputs of `input` in the outbox, all of them or none. Their bodies must fit in a frame. */
+export function emit(outbox: Outbox, place: Place, input: Message, outputs: readonly Output[], sequel = ONCE): void {
+  const { node, edge } = place;
+  checkSize(outputs, node.outputs.size);
+  checkCycle(place, input, outputs);
+  descendants(node, input, outputs, sequel).forEach((message, nth) => {
+    const output = outputs[nth] as Output;
+    const index = sequel.emitted + nth;
+    if (output.rejected && edge) {
+      const id = messageId(input.id, edge.uid, index);
+      outbox.deadLetter(edge, { ...message, id, type: input.type }, output.rejected, 1);
+    } else {
+      outbox.send(output.to ? edgesFor(node, output) : node.outputs.values(), message, input.id, index);
+    }
   });
 }

@@ -38,6 +38,13 @@ export const tooMuchOutput = (): MillraceError =>
     { fix: 'Split it in two steps, first into parts and then into rows.' },
   );
 
+export const traitsTooLarge = (): MillraceError =>
+  new MillraceError(
+    'TRAITS_TOO_LARGE',
+    `A message's attributes may take ${LIMITS.attributeBytes} bytes, and its group ${LIMITS.keyLength} characters.`,
+    { fix: 'Keep large values in the body.' },
+  );
+
 export const tooManyCopies = (): MillraceError =>
   new MillraceError(
     'FAN_OUT_TOO_LARGE',

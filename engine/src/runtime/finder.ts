@@ -1,6 +1,6 @@
 import type { Redis } from 'ioredis';
 import { messageOf } from '../model/errors.ts';
-import type { Logger } from '../ports.ts';
+import type { Logger, TenantDirectory } from '../ports.ts';
 import type { Scope } from '../scope.ts';
 import { readDue } from '../store/due.ts';
 import { HINTS } from '../store/keys.ts';
@@ -14,7 +14,7 @@ const TENANTS_AT_ONCE = 32;
 export interface FinderOptions {
   readonly redis: Redis;
   readonly log: Logger;
-  tenantIds(): Promise<string[]>;
+  readonly tenants: TenantDirectory;
   /** Undefined for a tenant that is not known here. */
   scopeOf(tenantId: string): Promise<Scope | undefined>;
 }
@@ -68,6 +68,10 @@ export class Finder {
   async #onHint(hint: string): Promise<void> {
     const [tenantId = '', work = '', delay] = hint.split(' ');
     const [kind, id = ''] = work.split(':');
+    if (kind === 'tenant') {
+      this.#options.tenants.recheck(tenantId);
+      return this.sweepIn(tenantId, 0);
+    }
     const forPolls = kind === 'pull' || kind === 'tail' || kind === 'network';
     if (!forPolls && delay !== '0') return this.sweepIn(tenantId, Number(delay));
     const scope = await this.#options.scopeOf(tenantId).catch(() => this.sweepIn(tenantId, RETRY_MS));
@@ -75,12 +79,15 @@ export class Finder {
     const { dispatcher, signals } = scope.services;
     if (!forPolls) return dispatcher.take(scope, work);
     signals.raise(tenantId, kind === 'network' ? undefined : work);
-    if (kind === 'network' && scope.deployments.has(id)) scope.instances.prune(id, await scope.deployments.find(id));
+    if (kind !== 'network') return;
+    void scope.listeners.sync();
+    if (scope.deployments.has(id)) scope.instances.prune(id, await scope.deployments.find(id));
   }
 
-  async #sweep(tenantId: string): Promise<void> {
+  async #sweep(tenantId: string, full = false): Promise<void> {
     const scope = await this.#options.scopeOf(tenantId);
     if (!scope) return;
+    if (full) void scope.listeners.sync();
     const { due, waitMs } = await readDue(scope.store, DUE_AT_ONCE);
     for (const work of due) scope.services.dispatcher.take(scope, work);
     if (due.length === DUE_AT_ONCE) this.sweepIn(tenantId, RETRY_MS);
@@ -99,11 +106,11 @@ export class Finder {
   /** Subscribes first, so that nothing falls between the hints and the sweep after a reconnection. */
   async #sweepAll(): Promise<void> {
     await this.#subscriber?.subscribe(HINTS);
-    const ids = await this.#options.tenantIds();
+    const ids = await this.#options.tenants.ids();
     while (ids.length > 0) {
       const sweeps = ids
         .splice(0, TENANTS_AT_ONCE)
-        .map((id) => this.#guarded(this.#sweep(id), () => this.sweepIn(id, RETRY_MS)));
+        .map((id) => this.#guarded(this.#sweep(id, true), () => this.sweepIn(id, RETRY_MS)));
       await Promise.all(sweeps);
     }
   }

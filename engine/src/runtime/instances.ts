@@ -1,7 +1,9 @@
 import { LIMITS } from '../model/limits.ts';
 import type { Output } from '../model/message.ts';
-import type { Batch, BatchResult, NodeIdentity, NodeInstance, Sandbox } from '../model/node-type.ts';
+import type { Batch, BatchResult, NodeInstance, NodeType } from '../model/node-type.ts';
 import type { Deployment, LiveNode } from '../networks/deployment.ts';
+import type { Scope } from '../scope.ts';
+import { type Setup, setupOf } from './setup.ts';
 
 /** The most messages in one commit. */
 export const BATCH_MESSAGES = 1000;
@@ -9,33 +11,46 @@ const SMALLEST_PACE = 4;
 
 type Results = BatchResult<readonly Output[]>;
 
+const inlineBytes = (outputs: readonly Output[]): number =>
+  outputs.reduce((sum, { body }) => sum + (typeof body === 'string' ? body.length : 0), 0);
+
 /** Runs a type that handles one message at a time, under the rules of `BatchResult`. */
-function oneByOne({ nodeType, config }: LiveNode, identity: NodeIdentity): NodeInstance {
+function oneByOne(nodeType: NodeType, { config, context }: Setup): NodeInstance {
   const process = async (batch: Batch): Promise<Results> => {
     const results: (readonly Output[])[] = [];
     const deadline = performance.now() + LIMITS.sliceMs;
-    let fetched = false;
+    let bytes = 0;
+    let last = false;
+    const ending =
+      <Args extends unknown[], Result>(tool: (...args: Args) => Result) =>
+      (...args: Args): Result => {
+        last = true;
+        return tool(...args);
+      };
     for (const [index, message] of batch.messages.entries()) {
       const tools = batch.toolsFor(index);
-      const fetch: typeof tools.fetch = (request) => {
-        fetched = true;
-        return tools.fetch(request);
-      };
+      const own = { config, fetch: ending(tools.fetch), effect: ending(tools.effect), again: ending(tools.again) };
       try {
-        results.push((await nodeType.process?.(message, { ...tools, ...identity, fetch, config })) ?? []);
+        const outputs = (await nodeType.process?.(message, Object.assign({}, context, tools, own))) ?? [];
+        results.push(outputs);
+        bytes += inlineBytes(outputs);
       } catch (error) {
         return { results, error: error instanceof Error ? error : new Error(String(error)) };
       }
-      if (fetched || performance.now() > deadline) break;
+      if (last || bytes > LIMITS.commitBytes || performance.now() > deadline) break;
     }
     return { results };
   };
   return { process };
 }
 
+export const startNode = (nodeType: NodeType, setup: Setup): NodeInstance =>
+  nodeType.start?.(setup.config, setup.context) ?? oneByOne(nodeType, setup);
+
 /** A node running in this process. */
 export class RunningNode {
   readonly key: string;
+  readonly setupKey: string;
   /** How many messages to give it next: a node that stops after one need not be handed a thousand. */
   pace = BATCH_MESSAGES;
   readonly #start: () => NodeInstance;
@@ -43,8 +58,9 @@ export class RunningNode {
   #calls = 0;
   #retired = false;
 
-  constructor(key: string, start: () => NodeInstance) {
+  constructor(key: string, setupKey: string, start: () => NodeInstance) {
     this.key = key;
+    this.setupKey = setupKey;
     this.#start = start;
   }
 
@@ -77,27 +93,24 @@ export class RunningNode {
 const keyOf = (deployment: Deployment, node: LiveNode): string =>
   `${node.uid} ${node.name} ${deployment.recordOf(node).behaviour}`;
 
-/** A tenant's running nodes. Each starts with its first message, and lasts until its behaviour or name changes. */
+/** A tenant's running nodes. Each starts with its first message, and lasts until its behaviour, name or setup changes. */
 export class Instances {
-  readonly #tenant: string;
-  readonly #sandbox: Sandbox;
+  readonly #scope: Scope;
   readonly #networks = new Map<string, Map<string, RunningNode>>();
 
-  constructor(tenant: string, sandbox: Sandbox) {
-    this.#tenant = tenant;
-    this.#sandbox = sandbox;
+  constructor(scope: Scope) {
+    this.#scope = scope;
   }
 
-  of(deployment: Deployment, node: LiveNode): RunningNode {
+  /** Rejects with an `Outage` when a secret in the node's settings cannot be had. */
+  async of(deployment: Deployment, node: LiveNode): Promise<RunningNode> {
+    const setup = await setupOf(this.#scope, deployment.name, node);
     const nodes = this.#networks.get(deployment.name) ?? new Map<string, RunningNode>();
     this.#networks.set(deployment.name, nodes);
     const key = keyOf(deployment, node);
     const known = nodes.get(node.uid);
-    if (known?.key === key) return known;
-    const identity = { tenant: this.#tenant, network: deployment.name, node: node.name, userConfig: node.userConfig };
-    const start = (): NodeInstance =>
-      node.nodeType.start?.(node.config, { ...identity, sandbox: this.#sandbox }) ?? oneByOne(node, identity);
-    const running = new RunningNode(key, start);
+    if (known?.key === key && known.setupKey === setup.key) return known;
+    const running = new RunningNode(key, setup.key, () => startNode(node.nodeType, setup));
     known?.retire();
     nodes.set(node.uid, running);
     return running;

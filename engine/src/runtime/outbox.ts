@@ -39,7 +39,7 @@ export class Outbox {
 
   /** `message` is output number `index` of whatever has the id `causeId`. */
   send(edges: Iterable<LiveEdge>, message: Outgoing, causeId: string, index: number): void {
-    const { trackingId, parents, type, group, attributes, body } = message;
+    const { trackingId, parents, type, group, attributes, quiet, body } = message;
     let taken = false;
     for (const edge of edges) {
       taken = true;
@@ -52,10 +52,11 @@ export class Outbox {
         group,
         attributes,
         hops,
+        quiet,
         body,
       };
       if (hops <= this.#maxHops) this.put(edge, envelope);
-      else this.#deadLetter(edge, envelope);
+      else this.deadLetter(edge, envelope, tooManyHops(this.#maxHops), 0);
     }
     if (taken) this.sent++;
   }
@@ -77,10 +78,8 @@ export class Outbox {
     );
   }
 
-  #deadLetter(edge: LiveEdge, envelope: Envelope): void {
+  deadLetter(edge: LiveEdge, envelope: Envelope, error: Error, attempts: number): void {
     this.bytes += weightOf(envelope);
-    this.letters.push(
-      letterFor(edge, { envelope, failure: failureOf(tooManyHops(this.#maxHops), Date.now()), attempts: 0 }),
-    );
+    this.letters.push(letterFor(edge, { envelope, failure: failureOf(error, Date.now()), attempts }));
   }
 }

@@ -15,6 +15,8 @@ import { letterFor } from './outbox.ts';
 export interface Result {
   /** How many succeeded. */
   readonly done: number;
+  /** The next one succeeded so far, and is to be run again. */
+  readonly unfinished?: boolean;
   /** The next one, if it failed. */
   readonly failed?: { readonly envelope: Envelope; readonly error: Error };
 }
@@ -37,12 +39,13 @@ const kindOf = (error: Error): 'outage' | 'fatal' | 'fault' => {
 export function settle(
   edge: LiveEdge,
   before: LaneSnapshot | undefined,
-  { done, failed }: Result,
+  { done, unfinished, failed }: Result,
   now: number,
 ): Settlement {
-  const events: LaneEvent[] = done > 0 ? [{ type: 'succeeded' }] : [];
+  const events: LaneEvent[] = done > 0 || unfinished ? [{ type: 'succeeded' }] : [];
   if (!failed) {
-    const trouble = before && done > 0 ? { snapshot: stepLane(before, events).snapshot, delayMs: 0 } : undefined;
+    const trouble =
+      before && events.length > 0 ? { snapshot: stepLane(before, events).snapshot, delayMs: 0 } : undefined;
     return { count: done, trouble, letters: [], failed: 0 };
   }
   const { envelope, error } = failed;
@@ -78,7 +81,7 @@ export async function informBreaker(
   const outage = result.failed?.error instanceof Outage;
   if (!outage && !seen.breakerStirred) return;
   const types: BreakerEvent['type'][] = seen.probe ? ['probed'] : [];
-  if (result.done > 0 || (result.failed && !outage)) types.push('succeeded');
+  if (result.done > 0 || result.unfinished || (result.failed && !outage)) types.push('succeeded');
   if (outage) types.push('failed');
   const events = types.map((type) => ({ type, policy: node.breaker }));
   await changeState(store, { kind: 'node', id: node.uid, field: 'breaker' }, (stored) => {

@@ -59,11 +59,12 @@ async function roomOn(scope: Scope, edge: LiveEdge, missed: Schedule['missed']):
   return most - (await edgeDepth(scope.store, edge.uid));
 }
 
-async function sendDueTicks(scope: Scope, nodeUid: string): Promise<void> {
+/** Any number of processes may try at once: the commit lets one move the schedule on. */
+export async function sendDueTicks(scope: Scope, nodeUid: string): Promise<void> {
   const due = await readTick(scope.store, nodeUid);
   const deployment = due && (await scope.deployments.since(due));
   if (!due || !deployment) return;
-  const node = [...deployment.graph.nodes.values()].find(({ uid }) => uid === nodeUid);
+  const node = deployment.byUid(nodeUid);
   const schedule = node?.nodeType.schedule?.(node.config);
   if (!node || !schedule || deployment.guard.stamp !== due.stamp) throw new Redeployed();
 
@@ -82,16 +83,6 @@ async function sendDueTicks(scope: Scope, nodeUid: string): Promise<void> {
     });
   if ((await send(open, waits ? times.length : 0)).refused !== 'full') return;
   await (waits ? postponeTick(scope.store, nodeUid, FULL_WAIT_MS) : send(() => []));
-}
-
-/** Any number of processes may try at once: the commit lets one move the schedule on. */
-export async function tick(scope: Scope, nodeUid: string): Promise<void> {
-  try {
-    await sendDueTicks(scope, nodeUid);
-  } catch (error) {
-    if (!(error instanceof Redeployed)) throw error;
-    await tick(scope, nodeUid);
-  }
 }
 
 export async function fire(scope: Scope, deployment: Deployment, node: LiveNode): Promise<Accepted> {

@@ -7,10 +7,21 @@ import type { Workbench } from './workbench.ts';
 
 const SHOWN_WRITES = 1000;
 
-const fetchRefused = (): MillraceError =>
-  new MillraceError('FETCH_NOT_ALLOWED', 'The node called fetch, which a trial does not do unless it is allowed to.', {
-    fix: 'Try again with allowFetch. The call is then real, and cannot be undone.',
+export const refuseCall = async (): Promise<never> => {
+  throw new MillraceError(
+    'FETCH_NOT_ALLOWED',
+    'The node called outside, which a trial does not do unless it is allowed to.',
+    {
+      fix: 'Try again with allowFetch. The call is then real, and cannot be undone.',
+    },
+  );
+};
+
+const refuseEffect = (): never => {
+  throw new MillraceError('NOT_IN_A_TRIAL', 'The node would change something outside, which a trial never does.', {
+    fix: 'Test its connection, or deploy it.',
   });
+};
 
 /** The tools of a trial's one message. Stored keys are digests, so it remembers the names that they stand for. */
 export class TrialBench {
@@ -30,7 +41,7 @@ export class TrialBench {
       increment: (name, by, options) => real.table.increment(noted(name), by, options),
       delete: (name) => real.table.delete(noted(name)),
     };
-    this.tools = { ...real, table, fetch: allowFetch ? real.fetch : () => Promise.reject(fetchRefused()) };
+    this.tools = { ...real, table, effect: refuseEffect, fetch: allowFetch ? real.fetch : refuseCall };
     this.#bench = bench;
   }
 

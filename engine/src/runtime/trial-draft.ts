@@ -6,16 +6,20 @@ import { neighboursOf, partsOf, textAt } from '../model/structure.ts';
 import { invalidNetwork, type ValidationContext, validateNode } from '../model/validate.ts';
 import type { NodeFile, TrialRequest } from '../model/wire.ts';
 import { chooseFrom, quoted } from '../model/words.ts';
+import type { Scope } from '../scope.ts';
 
 /** One valid node of a draft, and what it needs to know of the rest, which may be unfinished. */
 export interface DraftNode extends NetworkNode {
+  /** That of the deployed node with its id and type, whose memory it then reads. */
+  readonly uid: string;
   readonly nodeType: NodeType;
   readonly targets: readonly string[];
   /** The first node with an edge to it, and what that sends. */
   readonly source: { readonly name: string; readonly sends?: string };
 }
 
-export async function draftNode({ file, node: name }: TrialRequest, context: ValidationContext): Promise<DraftNode> {
+export async function draftNode(scope: Scope, network: string, { file, node: name }: TrialRequest): Promise<DraftNode> {
+  const context: ValidationContext = scope.services;
   const { nodeTypes } = context;
   const { nodes } = partsOf(file);
   if (!nodes.has(name)) {
@@ -30,5 +34,7 @@ export async function draftNode({ file, node: name }: TrialRequest, context: Val
   const [sourceName = ''] = sources;
   const source = nodes.get(sourceName);
   const sends = textAt(source, 'sends') ?? nodeTypes.get(textAt(source, 'type') ?? '')?.sends;
-  return { ...node, nodeType: nodeTypes.get(node.type) as NodeType, targets, source: { name: sourceName, sends } };
+  const deployed = [...((await scope.deployments.find(network))?.graph.nodes.values() ?? [])];
+  const { uid = 'draft' } = deployed.find(({ id, type }) => id === node.id && type === node.type) ?? {};
+  return { ...node, uid, nodeType: nodeTypes.get(node.type) as NodeType, targets, source: { name: sourceName, sends } };
 }

@@ -1,15 +1,18 @@
 import { MillraceError } from '../model/errors.ts';
-import { LIMITS } from '../model/limits.ts';
+
 import type { Body, Message, Output } from '../model/message.ts';
-import type { MessageTools } from '../model/node-tools.ts';
-import type { BatchResult, NodeIdentity, Sandbox, Schedule } from '../model/node-type.ts';
+
+import { type Batch, type BatchResult, type NodeInstance, type Schedule, takesInput } from '../model/node-type.ts';
 import type { Trial, TrialOutput, TrialRequest } from '../model/wire.ts';
 import { quoted } from '../model/words.ts';
 import { isoTime } from '../networks/status.ts';
 import type { Scope } from '../scope.ts';
-import { failureOf, tooMuchOutput } from './failures.ts';
+import { checkSize, typeOf } from './emit.ts';
+import { failureOf } from './failures.ts';
 import { messageId, newOrigin, trackingId } from './ids.ts';
-import { TrialBench } from './trial-bench.ts';
+import { startNode } from './instances.ts';
+import { type Setup, setupOf } from './setup.ts';
+import { refuseCall, TrialBench } from './trial-bench.ts';
 import { type DraftNode, draftNode } from './trial-draft.ts';
 import { Workbench } from './workbench.ts';
 
@@ -26,7 +29,7 @@ function shown(node: DraftNode, { body, type, to }: Output, start: Uint8Array): 
     body: new TextDecoder('utf-8', { ignoreBOM: true }).decode(start.subarray(0, SHOWN_BYTES), { stream: true }),
     bytes,
     truncated: bytes > SHOWN_BYTES,
-    type: node.sends ?? type ?? node.nodeType.sends ?? 'text',
+    type: typeOf(node, { type }),
     to: node.targets.filter((target) => to?.includes(target) ?? true),
   };
 }
@@ -71,15 +74,16 @@ function sampleFor(node: DraftNode, { message }: TrialRequest, body: Body): Mess
 
 /** Runs an instance of its own, so that the deployed node's variables are neither seen nor changed. */
 async function runOnce(
-  { nodeType, config }: DraftNode,
-  place: NodeIdentity & { sandbox: Sandbox },
-  message: Message,
-  tools: MessageTools,
+  node: DraftNode,
+  setup: () => Promise<Setup>,
+  batch: Batch,
 ): Promise<BatchResult<readonly Output[]>> {
-  const instance = nodeType.start?.(config, place);
+  let instance: NodeInstance | undefined;
   try {
-    if (instance) return await instance.process({ messages: [message], toolsFor: () => tools });
-    return { results: [(await nodeType.process?.(message, { ...tools, ...place, config })) ?? []] };
+    instance = startNode(node.nodeType, await setup());
+    const outcome = await instance.process(batch);
+    checkSize(outcome.results[0] ?? [], node.targets.length);
+    return outcome;
   } catch (error) {
     return { results: [], error: error as Error };
   } finally {
@@ -87,41 +91,45 @@ async function runOnce(
   }
 }
 
-function isTooMuch(outputs: readonly Output[]): boolean {
-  const inline = outputs.map(({ body }) => bytesOf(body)).filter((bytes) => bytes <= LIMITS.inlineBytes);
-  return outputs.length > LIMITS.outputs || inline.reduce((sum, bytes) => sum + bytes, 0) > LIMITS.outputBytes;
-}
-
 /** What one node of a draft does with one message. It reads the real table, and commits nothing. */
 export async function tryNode(scope: Scope, network: string, request: TrialRequest): Promise<Trial> {
-  const node = await draftNode(request, scope.services);
+  const node = await draftNode(scope, network, request);
   if (node.nodeType.schedule) return trySchedule(node, node.nodeType.schedule(node.config));
-  if (node.nodeType.external) {
-    throw new MillraceError('NOTHING_TO_TRY', `The work of ${quoted(node.name)} is done by a program outside.`, {
+  if (node.nodeType.external || !takesInput(node.nodeType)) {
+    throw new MillraceError('NOTHING_TO_TRY', `The work of ${quoted(node.name)} is done outside the network.`, {
       fix: 'Deploy the network and send it a message, or try a node that follows it.',
     });
   }
-  const identity = { tenant: scope.store.tenant.name, network, node: node.name, userConfig: node.userConfig };
+  const setup = async (): Promise<Setup> => {
+    const real = await setupOf(scope, network, node);
+    return request.allowFetch
+      ? real
+      : { ...real, context: { ...real.context, connect: refuseCall, fetch: refuseCall } };
+  };
   return scope.withUploads(async (uploads) => {
     const message = sampleFor(node, request, await uploads.fit(request.message?.body ?? ''));
-    const bench = new Workbench(scope, uploads, [message]);
+    const bench = new Workbench(scope, uploads, { node: node.uid, messages: [message] });
     const trial = new TrialBench(scope.store, bench, request.allowFetch === true);
-    const outcome = await runOnce(node, { ...identity, sandbox: scope.services.sandbox }, message, trial.tools);
-    if (bench.table.broken) throw bench.table.broken;
+    const outcome = await runOnce(node, setup, { messages: [message], toolsFor: () => trial.tools });
+    bench.throwIfBroken();
     const [all = []] = outcome.results;
-    const error = outcome.error ?? (isTooMuch(all) ? tooMuchOutput() : undefined);
+    const error = outcome.error && scope.secrets.hideIn(outcome.error);
     const logs = bench.logOf(1);
     if (error) return { outputs: [], logs, tableWrites: [], failure: failureOf(error, Date.now()) };
     const outputs: TrialOutput[] = [];
     for (const output of all.slice(0, SHOWN_OUTPUTS)) {
-      outputs.push(shown(node, output, await startOf(trial.tools.stream(output.body))));
+      const { body, ...about } = shown(node, output, await startOf(trial.tools.stream(output.body)));
+      const rejected = output.rejected && failureOf(scope.secrets.hideIn(output.rejected), Date.now());
+      outputs.push({ body: scope.secrets.hide(body), ...about, ...(rejected && { to: [], rejected }) });
     }
     const [bitmap] = outcome.bitmaps?.map((bits) => `0x${bits.toString(16)}`) ?? [];
     return {
       outputs,
       omitted: all.length - outputs.length || undefined,
       logs,
-      tableWrites: trial.tableWrites(),
+      tableWrites: trial
+        .tableWrites()
+        .map(({ key, json }) => ({ key: scope.secrets.hide(key), json: json && scope.secrets.hide(json) })),
       bitmap,
     };
   });

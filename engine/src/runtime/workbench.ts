@@ -6,8 +6,10 @@ import { LIMITS } from '../model/limits.ts';
 import type { Body, Message } from '../model/message.ts';
 import type { MessageTools } from '../model/node-tools.ts';
 import type { Batch } from '../model/node-type.ts';
-import type { LogEntry } from '../model/wire.ts';
+import type { Json, LogEntry, LogLevel } from '../model/wire.ts';
 import type { Scope } from '../scope.ts';
+import { Holder } from './holding.ts';
+import { MemorySession } from './memory-session.ts';
 import { TableSession } from './table-session.ts';
 
 const LOG_LINES = 1000;
@@ -22,52 +24,97 @@ const unreadable = (bytes: number): MillraceError =>
     },
   );
 
+export const logEntry = ({ secrets }: Scope, level: LogLevel, text: string, trackingId?: string): LogEntry => ({
+  at: new Date().toISOString(),
+  level,
+  text: secrets.hide(text).slice(0, LOG_LINE_LENGTH),
+  trackingId,
+});
+
+export interface Work {
+  /** The uids of the node, and of the edge that the messages came by. */
+  readonly node: string;
+  readonly edge?: string;
+  readonly messages: readonly Message[];
+  readonly place?: Batch['place'];
+  /** Of the first message. */
+  readonly progress?: Json;
+}
+
 /** Hands a node its messages and tools, and keeps what it does with them for the commit. */
 export class Workbench implements Batch {
   readonly messages: readonly Message[];
+  readonly place: Batch['place'];
   readonly table: TableSession;
+  readonly memory: MemorySession;
+  /** The messages that the node kept for later. */
+  readonly held = new Set<number>();
   /** Whether something outside was called, which running again would repeat. */
   hadEffect = false;
+  /** The first message that asked to be run again. */
+  again: { readonly index: number; readonly value: Json; readonly afterMs: number } | undefined;
   readonly #scope: Scope;
   readonly #uploads: Uploads;
+  readonly #work: Work;
   readonly #log: { index: number; entry: LogEntry }[] = [];
 
-  constructor(scope: Scope, uploads: Uploads, messages: readonly Message[]) {
+  constructor(scope: Scope, uploads: Uploads, work: Work) {
     this.#scope = scope;
     this.#uploads = uploads;
-    this.messages = messages;
+    this.#work = work;
+    this.messages = work.messages;
+    this.place = work.place;
     this.table = new TableSession(scope.store);
+    this.memory = new MemorySession(scope.store, work.node);
   }
 
   toolsFor(index: number): MessageTools {
     const trackingId = this.messages[index]?.trackingId;
     return {
       table: this.table.for(index),
+      memory: this.memory.for(index),
+      held: new Holder(this.memory, index, this.#work.edge ?? '', () => this.held.add(index)),
       fetch: (request) => {
         this.hadEffect = true;
         return this.#scope.store.tenant.fetch(request);
       },
+      effect: () => {
+        this.hadEffect = true;
+      },
+      secret: (name) => this.#scope.secrets.get(name),
       log: (level, text) => {
-        const entry = { at: new Date().toISOString(), level, text: text.slice(0, LOG_LINE_LENGTH), trackingId };
-        if (this.#log.push({ index, entry }) > LOG_LINES) this.#log.shift();
+        if (this.#log.push({ index, entry: logEntry(this.#scope, level, text, trackingId) }) > LOG_LINES)
+          this.#log.shift();
       },
       read: async (body) => {
         if (typeof body === 'string') return body;
         if (body.bytes > LIMITS.readableBytes) throw unreadable(body.bytes);
         return (await buffer(this.#stream(body))).toString();
       },
-      stream: (body) => this.#stream(body),
+      stream: (body, start) => this.#stream(body, start),
       write: (chunks) => this.#uploads.write(capped(chunks, LIMITS.messageBytes)),
+      progress: index === 0 ? this.#work.progress : undefined,
+      again: (value, { afterMs = 0 } = {}) => {
+        if (index <= (this.again?.index ?? index)) this.again = { index, value, afterMs: Math.ceil(afterMs) };
+      },
     };
   }
 
-  /** What the first `count` messages logged. */
-  logOf(count: number): LogEntry[] {
-    return this.#log.filter(({ index }) => index < count).map(({ entry }) => entry);
+  /** What a node made of a Redis that could not be read must not be committed. */
+  throwIfBroken(): void {
+    const broken = this.table.broken ?? this.memory.broken;
+    if (broken) throw broken;
   }
 
-  async *#stream(body: Body): AsyncIterable<Uint8Array> {
-    if (typeof body === 'string') yield Buffer.from(body);
-    else yield* this.#scope.files.read(body.id);
+  /** What the first `count` messages logged. */
+  logOf(count: number, { quiet } = { quiet: true }): LogEntry[] {
+    return this.#log
+      .filter(({ index }) => index < count && (quiet || !this.messages[index]?.quiet))
+      .map(({ entry }) => entry);
+  }
+
+  async *#stream(body: Body, start = 0): AsyncIterable<Uint8Array> {
+    if (typeof body === 'string') yield Buffer.from(body).subarray(start);
+    else yield* this.#scope.files.read(body.id, { start, end: body.bytes });
   }
 }

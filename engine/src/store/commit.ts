@@ -1,10 +1,12 @@
 import type { LaneSnapshot } from '../machines/lane.ts';
 import type { Failure, LogEntry } from '../model/wire.ts';
 import { uploadExpired } from './bulk.ts';
+import { sealEvents, type TenantEvent } from './events.ts';
 import { bulkIdsOf, type Envelope, type Frame, sealFrames } from './frame.ts';
-import { type LeaseTerms, type Offer, openView, type ReadFrame, type Stored } from './lanes.ts';
+import { type LeaseTerms, type Offer, openView, type Progress, type ReadFrame, type Stored } from './lanes.ts';
 import { type Letter, sealLetter } from './letters.ts';
 import commitLua from './lua/commit.lua?raw';
+import { type MemoryChanges, sealMemoryChanges } from './memory.ts';
 import { type LuaList, listOf, script } from './script.ts';
 import { type Guard, Redeployed, type Store } from './store.ts';
 import { sealTableChanges, type TableChanges } from './table.ts';
@@ -20,6 +22,8 @@ export interface Input {
   readonly count: number;
   /** The lane's machine, if it moved. With no snapshot it is as it started. */
   readonly trouble?: { readonly snapshot?: LaneSnapshot; readonly delayMs: number };
+  /** For the message that is then at the head: how far it has come, and how long until it runs again. */
+  readonly progress?: Progress & { readonly afterMs: number };
   /** Remember that a receipt was settled this way, so that a repeat does nothing. */
   readonly receipt?: 'ack' | 'nack';
   /** Lease the lane again. `had` are frames that need not be sent back. */
@@ -53,10 +57,18 @@ export interface Plan {
   /** Idempotency keys, as digests, that must be new. */
   readonly seen?: readonly { readonly key: string; readonly answer: string }[];
   readonly tick?: { readonly from: number; readonly to?: number };
+  /** The events that leave the node's inbox. */
+  readonly relay?: { readonly from: number; readonly count: number };
+  /** How far a lane of another tenant has been stored here. */
+  readonly mark?: { readonly lane: string; readonly was: string; readonly becomes: string };
+  /** The outputs come of held messages, so the tenant's quota does not hold them back. */
+  readonly alarm?: true;
   readonly outputs?: readonly LaneOutput[];
   readonly letters?: readonly Letter[];
   readonly takeLetters?: readonly { readonly id: string; readonly revision: string }[];
   readonly table?: TableChanges;
+  readonly memory?: MemoryChanges;
+  readonly events?: readonly TenantEvent[];
   readonly counts?: Partial<Counts>;
   readonly lastError?: Failure;
   readonly log?: readonly LogEntry[];
@@ -69,7 +81,16 @@ export type Fullness = { cause: 'edge'; edge: string } | { cause: 'quota' | 'mem
 
 /** Nothing was written. */
 export type Refusal =
-  | { refused: 'lease-lost' | 'repeated' | 'ticked' | 'table-changed' | 'table-busy' | 'table-full' | 'letter-changed' }
+  | {
+      refused:
+        | 'lease-lost'
+        | 'repeated'
+        | 'overtaken'
+        | 'table-changed'
+        | 'table-busy'
+        | 'table-full'
+        | 'letter-changed';
+    }
   | { refused: 'seen'; answers: Record<string, string> }
   | { refused: 'full'; full: Fullness };
 
@@ -81,8 +102,9 @@ type Reply =
   | { refused: 'upload-expired' }
   | { refused?: undefined; next?: Stored<Offer>; adopted?: LuaList<Stored<Offer>> };
 
-const sealInput = (store: Store, { trouble, next, ...rest }: Input): object => ({
+const sealInput = (store: Store, { trouble, progress, next, ...rest }: Input): object => ({
   ...rest,
+  progress: progress && { afterMs: progress.afterMs, sealed: store.seal(progress, 'progress') },
   trouble: trouble && {
     state: trouble.snapshot?.value ?? false,
     sealed: trouble.snapshot && store.seal(trouble.snapshot, 'trouble'),
@@ -93,7 +115,7 @@ const sealInput = (store: Store, { trouble, next, ...rest }: Input): object => (
 
 /** Throws `Redeployed` if the guard or revision is no longer current. */
 export async function commit(store: Store, plan: Plan): Promise<Outcome> {
-  const { outputs = [], letters = [], input, table, lastError, log, ...rest } = plan;
+  const { outputs = [], letters = [], input, table, memory, events, lastError, log, ...rest } = plan;
   const data: string[] = [];
   const attach = (text: string): number => data.push(text) - 1;
   const written: Frame[] = [];
@@ -115,6 +137,8 @@ export async function commit(store: Store, plan: Plan): Promise<Outcome> {
     letters: letters.map((letter) => sealLetter(store, letter, attach)),
     input: input && sealInput(store, input),
     table: table && sealTableChanges(store, table, attach),
+    memory: memory && sealMemoryChanges(store, memory, attach),
+    events: events && sealEvents(store, events, attach),
     lastError: lastError && store.seal(lastError, 'failure'),
     log: log?.map((entry) => store.seal(entry, 'log')),
   };

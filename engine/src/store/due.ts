@@ -14,7 +14,9 @@ export async function readDue(store: Store, limit: number): Promise<{ due: strin
   return { due: listOf(reply.due), waitMs: reply.waitMs };
 }
 
-export type Litter = 'drain' | 'letters' | 'expiry';
+export const LITTER = ['drain', 'letters', 'memory', 'expiry', 'forget'] as const;
+
+export type Litter = (typeof LITTER)[number];
 
 /** One step of lua/clear.lua. True once nothing is left. */
 export async function clearSome(store: Store, kind: Litter, id: string): Promise<boolean> {

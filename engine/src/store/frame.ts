@@ -16,7 +16,14 @@ export interface Frame {
 }
 
 /** What consecutive messages tend to share, and so is written only when it changes. */
-type Traits = [type: string, group: string | null, attributes: Attributes, parents: readonly string[], hops: number];
+type Traits = [
+  type: string,
+  group: string | null,
+  attributes: Attributes,
+  parents: readonly string[],
+  hops: number,
+  quiet?: true,
+];
 
 /** A body is given by its length in the text that follows the rows, so it is never escaped. */
 type Row = [id: string, trackingId: string, body: number | BulkRef, traits?: Traits];
@@ -31,15 +38,11 @@ const sameTraits = (left: Envelope, right: Envelope): boolean =>
   left.group === right.group &&
   left.attributes === right.attributes &&
   left.parents === right.parents &&
-  left.hops === right.hops;
+  left.hops === right.hops &&
+  left.quiet === right.quiet;
 
-const traitsOf = ({ type, group, attributes, parents, hops }: Envelope): Traits => [
-  type,
-  group,
-  attributes,
-  parents,
-  hops,
-];
+const traitsOf = ({ type, group, attributes, parents, hops, quiet }: Envelope): Traits =>
+  quiet ? [type, group, attributes, parents, hops, true] : [type, group, attributes, parents, hops];
 
 /** About how many bytes `envelope` adds to a frame that ends with `previous`. */
 export const weightOf = (envelope: Envelope, previous?: Envelope): number =>
@@ -91,8 +94,8 @@ export function openFrame(sealer: Sealer, edgeUid: string, text: string): Envelo
     traits = changed ?? traits;
     const body = typeof place === 'number' ? plain.slice(at, at + place) : place;
     if (typeof place === 'number') at += place;
-    const [type, group, attributes, parents, hops] = traits;
-    return { id, trackingId, parents, type, group, attributes, hops, body };
+    const [type, group, attributes, parents, hops, quiet] = traits;
+    return { id, trackingId, parents, type, group, attributes, hops, quiet, body };
   });
 }
 

@@ -36,6 +36,18 @@ export type KeyKind =
   | 'table-expiry'
   /** Sorted set: the leases that wait for their turn at the table. */
   | 'table-queue'
+  /** Hash by node uid: digest → an entry of its memory. */
+  | 'memory'
+  /** Sorted sets by node uid: digest → when a group's time is up, and when an entry may be forgotten. */
+  | 'alarm'
+  | 'forget'
+  /** Hashes: node uid → the types of the events that it sends, and → the network of a node that listens on a port. */
+  | 'emitters'
+  | 'listeners'
+  /** List by node uid: the events that it has yet to send. */
+  | 'inbox'
+  /** Hash: a lane of another tenant → the last of its messages that were stored here. */
+  | 'marks'
   /** Sorted set by network uid: the ids of its dead letters. */
   | 'letters'
   /** Hash by network uid: edge uid → its number of dead letters. */

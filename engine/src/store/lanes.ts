@@ -1,4 +1,5 @@
 import type { LaneSnapshot } from '../machines/lane.ts';
+import type { Json } from '../model/wire.ts';
 import { type Envelope, type Frame, openFrame } from './frame.ts';
 import holdLua from './lua/hold.lua?raw';
 import leaseLua from './lua/lease.lua?raw';
@@ -50,6 +51,15 @@ export interface LaneView extends Lease {
   readonly now: number;
 }
 
+/** How far a node has come with a message that it runs more than once. */
+export interface Progress {
+  /** The type of the node that `value` means something to. */
+  readonly type: string;
+  readonly value: Json;
+  /** The outputs that have been committed. */
+  readonly emitted: number;
+}
+
 /** A leased lane. */
 export interface Offer extends LaneView, Guard {
   /** The most messages that may run. */
@@ -66,11 +76,15 @@ export interface Offer extends LaneView, Guard {
   readonly breakerStirred: boolean;
   /** The node's breaker is not closed, and this lease is its one probe. */
   readonly probe: boolean;
+  readonly progress?: Progress;
+  /** The types of event that some node sends, each between spaces. */
+  readonly heard: string;
 }
 
-export type Stored<View extends LaneView> = Omit<View, 'edge' | 'frames' | 'trouble'> & {
+export type Stored<View extends LaneView> = Omit<View, 'edge' | 'frames' | 'trouble' | 'progress'> & {
   frames: LuaList<{ job: number; data?: number; written?: number }>;
   trouble?: string;
+  progress?: string;
 };
 
 /** Where a script's reply may say that a frame is: in its own data, in the request, or in an earlier reply. */
@@ -89,7 +103,8 @@ export function openView<View extends LaneView>(store: Store, stored: Stored<Vie
     return { job, envelopes: known?.envelopes ?? openFrame(store, edge, sources.data[data ?? -1] ?? '') };
   });
   const trouble = stored.trouble && store.open<LaneSnapshot>(stored.trouble, 'trouble');
-  return { ...stored, edge, frames, trouble } as unknown as View;
+  const progress = stored.progress && store.open<Progress>(stored.progress, 'progress');
+  return { ...stored, edge, frames, trouble, progress } as unknown as View;
 }
 
 /** The first `max` messages of a view. */
@@ -154,6 +169,9 @@ export async function peekLane(store: Store, request: PeekRequest): Promise<Lane
   const { reply, data } = await store.run<Stored<LaneView>>(scripts.peek, request);
   return openView(store, reply, { data });
 }
+
+export const lanePosition = async (store: Store, lane: string): Promise<number> =>
+  Number(await store.redis.hget(store.key('lane', lane), 'position'));
 
 export async function purgeEdge(store: Store, guard: Guard, edge: string, lanes: number): Promise<number> {
   return (await store.run<{ purged: number }>(scripts.purge, { guard, edge, lanes })).reply.purged;

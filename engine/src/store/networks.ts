@@ -1,4 +1,5 @@
 import type { NetworkFile } from '../model/wire.ts';
+import { sealEvents, type TenantEvent } from './events.ts';
 import { checkFormat, FORMAT } from './format.ts';
 import deployLua from './lua/deploy.lua?raw';
 import { type LuaList, listOf, script } from './script.ts';
@@ -52,6 +53,10 @@ export async function readVersion(store: Store, uid: string, version: number): P
 export const networkNames = (store: Store, after: string | undefined, limit: number): Promise<string[]> =>
   store.redis.zrangebylex(store.key('networks'), after === undefined ? '-' : `(${after}`, '+', 'LIMIT', 0, limit);
 
+/** The networks with a node that listens on a port. */
+export const listeningNetworks = async (store: Store): Promise<Set<string>> =>
+  new Set(await store.redis.hvals(store.key('listeners')));
+
 export async function redisNow(store: Store): Promise<number> {
   const [seconds, micros] = await store.redis.time();
   return Number(seconds) * 1000 + Math.floor(Number(micros) / 1000);
@@ -64,13 +69,24 @@ export interface Rollout {
   readonly replaces: string;
   readonly discard: boolean;
   readonly removedNodes: readonly string[];
+  /** Those that are removed or become another type, and so lose their memory and their inbox. */
+  readonly emptiedNodes: readonly string[];
   readonly removedEdges: readonly string[];
+  readonly event: TenantEvent;
   /** Left out to remove the network. */
   readonly next?: {
     readonly uid: string;
     readonly version: number;
     readonly record: VersionRecord;
-    readonly nodes: readonly { id: string; revision: string; gates: string; restart: boolean; tickAt?: number }[];
+    readonly nodes: readonly {
+      id: string;
+      revision: string;
+      gates: string;
+      restart: boolean;
+      tickAt?: number;
+      events?: readonly string[];
+      listens: boolean;
+    }[];
     readonly edges: readonly {
       id: string;
       to: string;
@@ -87,15 +103,19 @@ export interface Rollout {
 export interface Held {
   readonly backlogs: readonly { readonly edge: string; readonly depth: number }[];
   readonly deadLetters: number;
+  /** Held messages, and events not yet sent. */
+  readonly inNodes: number;
 }
 
-type Rolled = { held?: { backlogs: LuaList<Held['backlogs'][number]>; deadLetters: number } };
+type Rolled = { held?: Omit<Held, 'backlogs'> & { backlogs: LuaList<Held['backlogs'][number]> } };
 
 /** Gives what stood in its way, if it was refused. */
-export async function rollOut(store: Store, { next, ...rollout }: Rollout): Promise<Held | undefined> {
+export async function rollOut(store: Store, { next, event, ...rollout }: Rollout): Promise<Held | undefined> {
   const stamp = next && stampOf(next.uid, next.version);
-  const request = { ...rollout, next: next && { ...next, record: undefined, stamp, data: 0 } };
+
   const data = next ? [store.seal({ format: FORMAT, ...next.record }, `version:${stamp}`)] : [];
+  const events = sealEvents(store, [event], (text) => data.push(text) - 1);
+  const request = { ...rollout, events, next: next && { ...next, record: undefined, stamp, data: 0 } };
   const { held } = (await store.run<Rolled>(deployScript, request, data)).reply;
   return held && { ...held, backlogs: listOf(held.backlogs) };
 }

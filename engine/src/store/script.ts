@@ -5,18 +5,31 @@ import { queueLibrary } from './bullmq/library.ts';
 import { keyOf } from './keys.ts';
 import base from './lua/lib/base.lua?raw';
 import bulk from './lua/lib/bulk.lua?raw';
+import events from './lua/lib/events.lua?raw';
 import frames from './lua/lib/frames.lua?raw';
 import gates from './lua/lib/gates.lua?raw';
 import lanes from './lua/lib/lanes.lua?raw';
 import leases from './lua/lib/leases.lua?raw';
 import letters from './lua/lib/letters.lua?raw';
+import memory from './lua/lib/memory.lua?raw';
 import table from './lua/lib/table.lua?raw';
 import { asUnavailable } from './redis.ts';
 
 /** With `allow-oom` a full Redis can still drain. The commit stops admitting messages well before it is full. */
-const PRELUDE = ['#!lua flags=allow-oom', base, queueLibrary, bulk, lanes, frames, gates, leases, letters, table].join(
-  '\n',
-);
+const PRELUDE = [
+  '#!lua flags=allow-oom',
+  base,
+  queueLibrary,
+  bulk,
+  lanes,
+  frames,
+  gates,
+  leases,
+  letters,
+  table,
+  memory,
+  events,
+].join('\n');
 
 export interface Script {
   readonly source: string;

@@ -12,6 +12,8 @@ export interface NodeReading extends Counts {
   breaker?: string;
   lastError?: Failure;
   tickAt?: number;
+  held?: number;
+  dropped?: number;
 }
 
 export interface LaneReading {

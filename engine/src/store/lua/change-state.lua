@@ -20,5 +20,7 @@ for _, id in each(request.wakeEdges) do announceEdge(record('edge', id)) end
 for _, id in each(request.wakeNodes) do
   local tickAt = tonumber(record('node', id).tickAt)
   if tickAt then schedule('tick:' .. id, tickAt) end
+  if call('EXISTS', key('inbox', id)) == 1 then schedule('relay:' .. id, now) end
+  scheduleFirst('alarm', id)
 end
 return reply({ changed = true })

@@ -1,5 +1,6 @@
--- Clears away part of a retired lane (`drain`), of a removed network's dead letters (`letters`), or of what is known
--- of table entries that have expired (`expiry`). It stays due until nothing is left. Request: {kind, id}. Reply: {done}.
+-- Clears away part of a retired lane (`drain`), of a removed network's dead letters (`letters`), of a memory that was
+-- dropped (`memory`), or of the entries that have expired in the table (`expiry`) or in a node's memory (`forget`).
+-- It stays due until nothing is left. Request: {kind, id}. Reply: {done}.
 
 local STEP = 100
 
@@ -33,7 +34,24 @@ local function forgetExpired()
   return reply({ done = #expired < STEP })
 end
 
+local function drainMemory()
+  local fields = call('HRANDFIELD', key('memory', request.id), STEP)
+  for _, field in ipairs(fields) do dropEntry(request.id, field) end
+  return #fields < STEP
+end
+
+local function forgetMemories()
+  local expired = call('ZRANGE', key('forget', request.id), '-inf', now, 'BYSCORE', 'LIMIT', 0, 10 * STEP)
+  for _, field in ipairs(expired) do
+    call('ZREM', key('forget', request.id), field)
+    dropEntry(request.id, field)
+  end
+  scheduleFirst('forget', request.id)
+  return reply({ done = #expired < 10 * STEP })
+end
+
 if request.kind == 'expiry' then return forgetExpired() end
-local done = (request.kind == 'drain' and drainLane or drainLetters)()
+if request.kind == 'forget' then return forgetMemories() end
+local done = ({ drain = drainLane, letters = drainLetters, memory = drainMemory })[request.kind]()
 if done then unschedule(request.kind .. ':' .. request.id) end
 return reply({ done = done })

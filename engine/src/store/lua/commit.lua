@@ -33,11 +33,22 @@ local function seenAnswers()
   return answers
 end
 
-local function tableRefusal()
-  if not tableIsAsRead(request.table.reads) then return 'table-changed' end
-  local turn = request.table.writes[1] and currentTurn()
+-- A node's memory shares the table's turns.
+local function stateRefusal()
+  local none = { writes = {} }
+  local shared, own = request.table or none, request.memory or none
+  if not tableIsAsRead(shared.reads) or not memoryIsAsRead(node, own.reads) then return 'table-changed' end
+  local turn = input and (shared.writes[1] or own.writes[1]) and currentTurn()
   if turn and turn ~= turnOf(input.lane, input.epoch) then return 'table-busy' end
-  if not tableHasRoom(request.table.writes) then return 'table-full' end
+  if not tableHasRoom(shared.writes) then return 'table-full' end
+end
+
+-- What has no lane to read from has a cursor of its own.
+local function sourceHasMoved()
+  local tick, relay, mark = request.tick, request.relay, request.mark
+  return tick and number(node.tickAt) ~= tick.from
+    or relay and (number(node.relayed) ~= relay.from or call('LLEN', key('inbox', node.id)) < relay.count)
+    or mark and (call('HGET', key('marks'), mark.lane) or '') ~= mark.was
 end
 
 local function contentRefusal()
@@ -55,8 +66,8 @@ local function refusal()
   if request.guard and not isDeployed(request.guard) then return { refused = 'redeployed' } end
   local refused = input and inputRefusal()
     or request.revision and node.revision ~= request.revision and 'redeployed'
-    or request.tick and number(node.tickAt) ~= request.tick.from and 'ticked'
-    or request.table and tableRefusal()
+    or sourceHasMoved() and 'overtaken'
+    or (request.table or request.memory) and stateRefusal()
     or contentRefusal()
   if refused then return { refused = refused } end
   local answers = seenAnswers()
@@ -64,7 +75,7 @@ local function refusal()
   if not request.admit then return nil end
   local bytes = sizeOfSeen(request.seen)
   for _, frame in ipairs(request.frames) do bytes = bytes + #data(frame.data) end
-  local full = fullness((lane and edgeOf(lane) or node).gates, request.admit, bytes, lane ~= nil)
+  local full = fullness((lane and edgeOf(lane) or node).gates, request.admit, bytes, lane or request.alarm)
   return full and { refused = 'full', full = full }
 end
 
@@ -83,6 +94,11 @@ end
 for _, letter in ipairs(request.letters) do addLetter(request.networkUid, letter) end
 for _, taken in each(request.takeLetters) do removeLetter(request.networkUid, record('letter', taken.id)) end
 if request.table then writeTable(request.table.writes) end
+if request.memory then writeMemory(node, request.memory.writes) end
+if request.alarm then put(node, { alarmUntil = false }) end
+if request.relay then takeFromInbox(node, request.relay.count) end
+if request.mark then call('HSET', key('marks'), request.mark.lane, request.mark.becomes) end
+publish(request.events)
 
 for _, seen in each(request.seen) do call('SET', key('seen', seen.key), seen.answer, 'PX', SEEN_MS) end
 if request.seen and request.seen[1] then countSeen(request.seen) end
@@ -107,6 +123,10 @@ if input then
   if trouble then
     local notBefore = trouble.delayMs > 0 and now + trouble.delayMs
     put(lane, { state = trouble.state, trouble = trouble.sealed or false, notBefore = notBefore, starts = false })
+  end
+  if input.progress then
+    local notBefore = input.progress.afterMs > 0 and now + input.progress.afterMs
+    put(lane, { progress = input.progress.sealed, notBefore = notBefore, lost = false, starts = false })
   end
   if input.receipt then
     local bitmap, bit = settledBit()

@@ -12,7 +12,13 @@ if not request.discard then
     if depth > 0 then backlogs[#backlogs + 1] = { edge = id, depth = depth } end
   end
   local deadLetters = request.next and 0 or call('ZCARD', key('letters', network.uid))
-  if #backlogs > 0 or deadLetters > 0 then return reply({ held = { backlogs = backlogs, deadLetters = deadLetters } }) end
+  local inNodes = 0
+  for _, id in ipairs(request.emptiedNodes) do
+    inNodes = inNodes + number(record('node', id).held) + call('LLEN', key('inbox', id))
+  end
+  if #backlogs + deadLetters + inNodes > 0 then
+    return reply({ held = { backlogs = backlogs, deadLetters = deadLetters, inNodes = inNodes } })
+  end
 end
 
 hint('network:' .. request.name, now)
@@ -30,6 +36,11 @@ end
 
 for _, id in ipairs(request.removedEdges) do dropLanes(record('edge', id)) end
 for _, id in ipairs(request.removedEdges) do call('UNLINK', key('edge', id), key('tail', id)) end
+for _, id in ipairs(request.emptiedNodes) do
+  dropMemory(record('node', id))
+  closeInbox(record('node', id))
+  call('HDEL', key('listeners'), id)
+end
 for _, id in ipairs(request.removedNodes) do
   call('UNLINK', key('node', id), key('log', id))
   unschedule('tick:' .. id)
@@ -38,6 +49,8 @@ end
 for _, wanted in each(next and next.nodes) do
   local node = record('node', wanted.id)
   put(node, { network = request.name, revision = wanted.revision, gates = wanted.gates })
+  if wanted.events then call('HSET', key('emitters'), node.id, ' ' .. table.concat(wanted.events, ' ') .. ' ') end
+  if wanted.listens then call('HSET', key('listeners'), node.id, request.name) end
   if wanted.restart then
     put(node, { tickAt = wanted.tickAt or false, breaker = false, openUntil = false, probe = false })
     if wanted.tickAt then schedule('tick:' .. node.id, wanted.tickAt) else unschedule('tick:' .. node.id) end
@@ -56,4 +69,5 @@ for _, wanted in each(next and next.edges) do
   announceEdge(edge)
 end
 for _, wanted in each(next and next.edges) do addCycleDepth(record('edge', wanted.id), number(record('edge', wanted.id).depth)) end
+publish(request.events)
 return reply({})

@@ -13,6 +13,8 @@ for _, id in ipairs(request.nodes) do
     sent = number(node.sent),
     filtered = number(node.filtered),
     failed = number(node.failed),
+    held = tonumber(node.held),
+    dropped = tonumber(node.dropped),
     lastError = node.lastError,
     tickAt = tonumber(node.tickAt),
   }

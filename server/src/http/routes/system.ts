@@ -1,4 +1,4 @@
-import { MillraceError, type NodeType } from '@millrace/engine';
+import { MillraceError, type NodeType, takesInput } from '@millrace/engine';
 import { z } from 'zod';
 import { jsonSchemaOf } from '../openapi.ts';
 import { type Route, route } from '../route.ts';
@@ -14,7 +14,7 @@ function summaryOf(nodeType: NodeType): z.infer<typeof nodeTypeSummary> {
     summary,
     icon,
     category,
-    inputs: !nodeType.schedule,
+    inputs: takesInput(nodeType),
     outputs: category !== 'sink',
     starter: nodeType.starter ?? {},
     sends,

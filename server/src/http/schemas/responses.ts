@@ -97,6 +97,8 @@ const nodeStatus = z.object({
   sent: z.int(),
   filtered: z.int(),
   failed: z.int(),
+  held: z.int().optional(),
+  dropped: z.int().optional(),
   startedAt: time,
   lastError: failure.optional(),
   nextTickAt: time.optional(),

@@ -54,7 +54,8 @@ local function consume(lane, count)
     frame = offset > 0 and frameAt(lane, jobId)
   end
   local careful = number(lane.careful) > count and number(lane.careful) - count
-  put(lane, { position = number(lane.position) + count, offset = offset, lost = false, starts = false, careful = careful })
+  put(lane, { position = number(lane.position) + count, offset = offset, careful = careful })
+  put(lane, { lost = false, starts = false, progress = false })
   addDepth(lane, -count)
   add(edge, 'delivered', count)
   advanceGenerations(edge)

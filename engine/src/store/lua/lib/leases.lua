@@ -1,6 +1,6 @@
 -- Leases on lanes. Each has a new epoch. One that has expired stays good until the lane is leased again.
 
-local PROBE_WAIT_MS = 100
+local PROBE_WAIT_MS, ALARM_WAIT_MS = 100, 20
 local LOSSES_BEFORE_CARE = 2
 
 local function releaseLease(lane) put(lane, { epoch = false, leaseUntil = false }) end
@@ -32,7 +32,7 @@ local function tryLease(lane, terms)
   if not hasWork(lane) or (edge.pull ~= nil) ~= (terms.pull == true) then return nil end
   local node = record('node', edge.to)
   if edge.state == 'paused' or isPaused(node) then return nil end
-  local at = math.max(freeAt(lane), breakerFreeAt(node))
+  local at = math.max(freeAt(lane), breakerFreeAt(node), number(node.alarmUntil) > now and now + ALARM_WAIT_MS or 0)
   if at > now then return nil, at end
   local room, roomAt = terms.max, nil
   if not terms.pull then room, roomAt = roomFor(lane) end
@@ -49,5 +49,6 @@ local function tryLease(lane, terms)
   offer.network, offer.stamp = node.network, record('network', node.network).stamp
   offer.breakerStirred, offer.probe = node.breaker ~= nil, node.openUntil ~= nil
   offer.cycleDepth = edge.cycle and number(record('edge', edge.cycle).cycleDepth) or 0
+  offer.progress, offer.heard = lane.progress, table.concat(call('HVALS', key('emitters')))
   return offer
 end

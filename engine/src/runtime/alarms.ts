@@ -1,0 +1,107 @@
+import type { Uploads } from '../bulk/uploads.ts';
+import { Outage } from '../model/errors.ts';
+import { LIMITS } from '../model/limits.ts';
+import type { Message, Output } from '../model/message.ts';
+import type { Deployment, LiveNode } from '../networks/deployment.ts';
+import type { Scope } from '../scope.ts';
+import type { Plan } from '../store/commit.ts';
+import type { Letter } from '../store/letters.ts';
+import { postponeAlarms, readAlarms, readMemory } from '../store/memory.ts';
+import { asUnavailable } from '../store/redis.ts';
+import { Redeployed } from '../store/store.ts';
+import { emit, spilled } from './emit.ts';
+import { letterEvents } from './events.ts';
+import { failureOf } from './failures.ts';
+import { type GroupHead, type HeldMessage, Holder } from './holding.ts';
+import { Outbox } from './outbox.ts';
+import { setupOf } from './setup.ts';
+import { Workbench } from './workbench.ts';
+
+const FULL_WAIT_MS = 250;
+const OUTAGE_WAIT_MS = 1000;
+
+interface Ringing {
+  readonly scope: Scope;
+  readonly deployment: Deployment;
+  readonly node: LiveNode;
+  readonly keys: readonly string[];
+}
+
+/** A held message that is passed on stands for itself, and anything else for the whole group. */
+const sourceOf = (output: Output, held: readonly Message[]): readonly Message[] =>
+  'trackingId' in output ? [output as Message] : held;
+
+const lettersFor = (node: LiveNode, held: readonly HeldMessage[], error: Error): Letter[] =>
+  held.map(({ edge, source, attempt, ...envelope }) => ({
+    edge,
+    from: source,
+    to: node.name,
+    envelope,
+    failure: failureOf(error, Date.now()),
+    attempts: attempt,
+  }));
+
+async function planExpiry({ scope, deployment, node, keys }: Ringing, uploads: Uploads): Promise<Plan> {
+  const { config } = await setupOf(scope, deployment.name, node);
+  const bench = new Workbench(scope, uploads, { node: node.uid, messages: [] });
+  const outbox = new Outbox(deployment);
+  const heads = await readMemory(scope.store, node.uid, keys);
+  const holder = new Holder(bench.memory, 0, '');
+  let filtered = 0;
+  for (const { value } of heads) {
+    if (outbox.bytes > LIMITS.commitBytes) break;
+    const held = value ? await holder.take((value as unknown as GroupHead).key) : [];
+    const [first] = held;
+    if (!first) continue;
+    try {
+      const made = (await node.nodeType.expire?.(held, { ...bench.toolsFor(0), config })) ?? [];
+      const outputs = await spilled(made, uploads);
+      emit(
+        outbox,
+        { deployment, node },
+        first,
+        outputs.map((output) => ({ ...output, from: output.from ?? sourceOf(output, held) })),
+      );
+      if (outputs.length === 0) filtered += held.length;
+    } catch (error) {
+      if (error instanceof Outage || asUnavailable(error)) throw error;
+      outbox.letters.push(...lettersFor(node, held, scope.secrets.hideIn(error as Error)));
+    }
+  }
+  // With the heads as first read, a group that was taken and begun again in the meantime is not ended early.
+  const { reads = [], writes = [] } = bench.memory.changes(1) ?? {};
+  return {
+    networkUid: deployment.uid,
+    node: node.uid,
+    revision: deployment.recordOf(node).revision,
+    alarm: true,
+    admit: outbox.sent > 0 ? 1 : undefined,
+    memory: { reads: [...heads, ...reads], writes },
+    outputs: outbox.outputs,
+    letters: outbox.letters,
+    events: letterEvents(scope.store.tenant, deployment.name, outbox.letters),
+    counts: { sent: outbox.sent, filtered },
+    lastError: outbox.letters.at(-1)?.failure,
+    log: bench.logOf(1),
+  };
+}
+
+/** Ends the groups of held messages whose time is up. The commit lets one process end each. */
+export async function ringAlarms(scope: Scope, nodeUid: string): Promise<void> {
+  for (let insist = false; ; ) {
+    const due = await readAlarms(scope.store, nodeUid, insist);
+    if (!due) return;
+    const deployment = await scope.deployments.since(due);
+    const node = deployment?.byUid(nodeUid);
+    if (!deployment || !node) throw new Redeployed();
+    try {
+      const ringing = { scope, deployment, node, keys: due.keys };
+      const { refused } = await scope.withUploads(async (uploads) => scope.commit(await planExpiry(ringing, uploads)));
+      if (refused === 'full') return await postponeAlarms(scope.store, nodeUid, FULL_WAIT_MS);
+      insist = refused !== undefined;
+    } catch (error) {
+      if (!(error instanceof Outage)) throw error;
+      return postponeAlarms(scope.store, nodeUid, OUTAGE_WAIT_MS);
+    }
+  }
+}

@@ -1,0 +1,110 @@
+import type { Uploads } from '../bulk/uploads.ts';
+import { MillraceError, Outage } from '../model/errors.ts';
+import { LIMITS } from '../model/limits.ts';
+import { type Batch, isSpilled, type LinkTarget } from '../model/node-type.ts';
+import { quoted } from '../model/words.ts';
+import type { Deployment, LiveNode } from '../networks/deployment.ts';
+import type { Scope } from '../scope.ts';
+import { lanePosition } from '../store/lanes.ts';
+import { asUnavailable } from '../store/redis.ts';
+import { Redeployed } from '../store/store.ts';
+import { typeOf } from './emit.ts';
+import { newOrigin, trackingId } from './ids.ts';
+import { Outbox } from './outbox.ts';
+
+/** The last messages of a lane that the receiver stored: the position of the first, and their ids. */
+type Mark = [from: number, ids: string[]];
+
+interface Crossing {
+  readonly sender: Scope;
+  readonly receiver: Scope;
+  readonly target: LinkTarget;
+  readonly batch: Batch;
+  readonly place: NonNullable<Batch['place']>;
+}
+
+/** One sentence for every cause, so that it tells nothing about a tenant that has not agreed. */
+const notLinked = ({ tenant, network, node }: LinkTarget): Outage =>
+  new Outage('NOT_LINKED', `${quoted(`${tenant}/${network}/${node}`)} takes no messages from this tenant.`, {
+    fix: 'The owners of both tenants must agree to the link, and that node must name this tenant and have an edge.',
+  });
+
+const receiverFull = ({ tenant }: LinkTarget): Outage =>
+  new Outage('LINK_FULL', `Tenant ${quoted(tenant)} has no room for more.`, {
+    fix: 'Nothing: the messages wait here, in order.',
+  });
+
+async function receivingEnd({ sender, receiver, target }: Crossing): Promise<[Deployment, LiveNode]> {
+  const deployment = await receiver.deployments.find(target.network);
+  const node = deployment?.graph.nodes.get(target.node);
+  const open = node?.nodeType.linkedFrom?.(node.config) === sender.store.tenant.name && node.outputs.size > 0;
+  if (!deployment || !open) throw notLinked(target);
+  return [deployment, node];
+}
+
+/** A spilled body is copied under the receiver's key, and ends the commit. */
+async function fill(outbox: Outbox, node: LiveNode, { sender, batch }: Crossing, uploads: Uploads): Promise<string[]> {
+  const origin = newOrigin();
+  const ids: string[] = [];
+  for (const message of batch.messages) {
+    const body = isSpilled(message.body) ? await uploads.write(sender.files.read(message.body.id)) : message.body;
+    const own = { trackingId: trackingId(origin, ids.length), parents: [message.trackingId], hops: message.hops + 1 };
+    outbox.send(node.outputs.values(), { ...message, ...own, type: typeOf(node, message), body }, message.id, 0);
+    ids.push(message.id);
+    if (isSpilled(body) || outbox.bytes > LIMITS.commitBytes) break;
+  }
+  return ids;
+}
+
+/** Undefined if it has to be worked out again. */
+async function cross(crossing: Crossing, uploads: Uploads): Promise<number | undefined> {
+  const { sender, receiver, batch, place } = crossing;
+  const lane = `${sender.store.tenant.id}:${place.lane}`;
+  const was = (await receiver.store.redis.hget(receiver.store.key('marks'), lane)) ?? '';
+  const [from, stored]: Mark = was ? JSON.parse(was) : [0, []];
+  const firstNew = batch.messages.findIndex(({ id }, index) => stored[place.position + index - from] !== id);
+  if (firstNew !== 0) return firstNew < 0 ? batch.messages.length : firstNew;
+  // A mark that is ahead means that this process lost its lease long ago, or that the sender was restored from a backup.
+  if (place.position < from && (await lanePosition(sender.store, place.lane)) !== place.position) return 0;
+
+  const [deployment, node] = await receivingEnd(crossing);
+  const outbox = new Outbox(deployment);
+  const ids = await fill(outbox, node, crossing, uploads);
+  const outcome = await receiver.commit({
+    networkUid: deployment.uid,
+    node: node.uid,
+    guard: deployment.guard,
+    mark: { lane, was, becomes: JSON.stringify([place.position, ids] satisfies Mark) },
+    admit: ids.length,
+    outputs: outbox.outputs,
+    letters: outbox.letters,
+    counts: { sent: outbox.sent },
+  });
+  if (outcome.refused === 'full') throw receiverFull(crossing.target);
+  return outcome.refused ? undefined : ids.length;
+}
+
+/**
+ * Stores messages with another tenant, perhaps on another Redis. The receiver keeps the sender's place in its lane
+ * with them, so a sender that dies before it settles finds them there when it runs again.
+ */
+export async function forward(sender: Scope, target: LinkTarget, batch: Batch): Promise<number> {
+  const { place } = batch;
+  if (!place)
+    throw new MillraceError('NOT_IN_A_TRIAL', 'A trial sends nothing to another tenant.', { fix: 'Deploy it.' });
+  for (;;) {
+    try {
+      const receiver = await sender.services.linked(sender.store.tenant, target.tenant);
+      if (!receiver) throw notLinked(target);
+      const count = await receiver.withUploads((uploads) => cross({ sender, receiver, target, batch, place }, uploads));
+      if (count !== undefined) return count;
+    } catch (error) {
+      if (error instanceof Redeployed) continue;
+      const kind = (asUnavailable(error) ?? (error instanceof MillraceError ? error : undefined))?.kind;
+      if (error instanceof Outage || !(kind === 'unavailable' || kind === 'no-space' || kind === 'full')) throw error;
+      throw new Outage('LINK_DOWN', `Tenant ${quoted(target.tenant)} cannot store messages just now.`, {
+        fix: 'Nothing: the messages wait here, in order.',
+      });
+    }
+  }
+}

@@ -1,0 +1,43 @@
+import type { Scope } from '../scope.ts';
+import { announce, postponeInbox, readInbox } from '../store/events.ts';
+import { Redeployed } from '../store/store.ts';
+import { typeOf } from './emit.ts';
+import { newOrigin, trackingId } from './ids.ts';
+import { Outbox } from './outbox.ts';
+
+const FULL_WAIT_MS = 250;
+const NONE: readonly string[] = [];
+
+/** Sends the events in a node's inbox along its edges. The commit lets one process take each. */
+export async function relayEvents(scope: Scope, nodeUid: string): Promise<void> {
+  const { store } = scope;
+  for (;;) {
+    const inbox = await readInbox(store, nodeUid);
+    if (!inbox) return;
+    const deployment = await scope.deployments.since(inbox);
+    const node = deployment?.byUid(nodeUid);
+    if (!deployment || !node) throw new Redeployed();
+    const { network, position, bodies, dropped } = inbox;
+    if (dropped) await announce(store, { type: 'emitter.dropped', data: { network, node: node.name, dropped } });
+
+    const outcome = await scope.withUploads(async (uploads) => {
+      const outbox = new Outbox(deployment);
+      const origin = newOrigin();
+      const traits = { parents: NONE, type: typeOf(node, {}), group: null, attributes: {}, hops: 0, quiet: true };
+      for (const [index, body] of bodies.entries()) {
+        const id = trackingId(origin, index);
+        outbox.send(node.outputs.values(), { ...traits, trackingId: id, body: await uploads.fit(body) }, id, 0);
+      }
+      return scope.commit({
+        networkUid: deployment.uid,
+        node: nodeUid,
+        guard: deployment.guard,
+        relay: { from: position, count: bodies.length },
+        admit: 1,
+        outputs: outbox.outputs,
+        counts: { sent: outbox.sent, filtered: bodies.length - outbox.sent },
+      });
+    });
+    if (outcome.refused === 'full') return postponeInbox(store, nodeUid, FULL_WAIT_MS);
+  }
+}

@@ -1,0 +1,81 @@
+import { MillraceError, Outage } from '../model/errors.ts';
+import type { Store } from '../store/store.ts';
+
+const SCHEME = 'secret://';
+const HIDDEN = '[secret]';
+/** Anything shorter would blank out ordinary words, and hide next to nothing. */
+const SHORTEST_HIDDEN = 4;
+const MOST_REMEMBERED = 2000;
+
+const isPlain = (value: unknown): value is object =>
+  Array.isArray(value) || (value instanceof Object && Object.getPrototypeOf(value) === Object.prototype);
+
+/** A copy of `value`, with each string that is a reference replaced. */
+function replacing(value: unknown, replace: (reference: string) => unknown): unknown {
+  if (typeof value === 'string') return value.startsWith(SCHEME) ? replace(value.slice(SCHEME.length)) : value;
+  if (!isPlain(value)) return value;
+  if (Array.isArray(value)) return value.map((item) => replacing(item, replace));
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, replacing(item, replace)]));
+}
+
+const spellingsOf = (value: string): string[] => [
+  value,
+  JSON.stringify(value).slice(1, -1),
+  encodeURIComponent(value.toWellFormed()),
+  Buffer.from(value).toString('base64'),
+];
+
+/** A tenant's secrets in one process. It remembers the values that it has handed out, to keep them out of sight. */
+export class Secrets {
+  readonly #store: Store;
+  readonly #references = new WeakMap<object, ReadonlySet<string>>();
+  readonly #values = new Set<string>();
+  /** Longest first, so that no secret leaves part of another showing. */
+  #spellings: string[] = [];
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  async get(reference: string): Promise<string> {
+    const value = await this.#store.tenant.secret(reference);
+    if (value.length < SHORTEST_HIDDEN || this.#values.has(value)) return value;
+    if (this.#values.add(value).size > MOST_REMEMBERED) this.#values.delete([...this.#values][0] as string);
+    this.#spellings = [...new Set([...this.#values].flatMap(spellingsOf))].sort((a, b) => b.length - a.length);
+    return value;
+  }
+
+  /** `settings` with its references replaced, and their values. One that cannot be had is no message's fault. */
+  async resolve<Settings>(settings: Settings): Promise<{ resolved: Settings; values: string[] }> {
+    const references = isPlain(settings) ? [...this.#referencesIn(settings)] : [];
+    if (references.length === 0) return { resolved: settings, values: [] };
+    const values = await Promise.all(references.map((reference) => this.get(reference))).catch((error: unknown) => {
+      if (!(error instanceof MillraceError)) throw error;
+      throw new Outage(error.code, error.message, { fix: error.fix, retryAfterMs: error.retryAfterMs });
+    });
+    return { resolved: replacing(settings, (reference) => values[references.indexOf(reference)]) as Settings, values };
+  }
+
+  hide(text: string): string {
+    return this.#spellings.reduce((rest, spelling) => rest.replaceAll(spelling, HIDDEN), text);
+  }
+
+  /** Changes `error`, so that it keeps its class. */
+  hideIn<Thrown extends Error>(error: Thrown): Thrown {
+    if (this.#spellings.length === 0) return error;
+    const fix = error instanceof MillraceError ? this.hide(error.fix) : undefined;
+    return Object.defineProperties(error, {
+      message: { value: this.hide(error.message), configurable: true },
+      fix: { value: fix, configurable: true },
+    });
+  }
+
+  #referencesIn(settings: object): ReadonlySet<string> {
+    const known = this.#references.get(settings);
+    if (known) return known;
+    const found = new Set<string>();
+    replacing(settings, (reference) => found.add(reference));
+    this.#references.set(settings, found);
+    return found;
+  }
+}

@@ -1,0 +1,40 @@
+import type { NetworkNode } from '../model/network.ts';
+import type { NodeContext } from '../model/node-type.ts';
+import { fingerprint } from '../networks/revisions.ts';
+import type { Scope } from '../scope.ts';
+import { forward } from './forward.ts';
+
+/** What a node runs with. */
+export interface Setup {
+  readonly config: unknown;
+  readonly context: NodeContext;
+  /** Changes with whatever the node depends on outside its network: a secret, the library or a grant. */
+  readonly key: string;
+}
+
+export async function setupOf(scope: Scope, network: string, node: NetworkNode & { uid: string }): Promise<Setup> {
+  const { store, secrets } = scope;
+  const { name, library, grants } = store.tenant;
+  const [own, shared, user] = await Promise.all([
+    secrets.resolve(node.config),
+    secrets.resolve(library.config),
+    secrets.resolve(node.userConfig),
+  ]);
+  return {
+    config: own.resolved,
+    key: fingerprint([library.revision, grants, own.values, shared.values, user.values]),
+    context: {
+      tenant: name,
+      network,
+      node: node.name,
+      uid: node.uid,
+      userConfig: { ...shared.resolved, ...user.resolved },
+      sandbox: scope.services.sandbox,
+      connect: (target) => store.tenant.connect(target),
+      fetch: (request) => store.tenant.fetch(request),
+      grants,
+      functions: library.functions,
+      forward: (target, batch) => forward(scope, target, batch),
+    },
+  };
+}

@@ -1,0 +1,4 @@
+-- Publishes events that no commit carries. Request: {events}.
+
+publish(request.events)
+return reply({})
