@@ -5,4 +5,5 @@ export * from './model/index.ts';
 export type * from './ports.ts';
 export { createSandbox, type SandboxOptions } from './sandbox/sandbox.ts';
 export { holdBulkDeletion } from './store/bulk.ts';
+export { HINTS, tenantPrefix } from './store/keys.ts';
 export { asUnavailable, connectRedis } from './store/redis.ts';

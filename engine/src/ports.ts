@@ -1,6 +1,7 @@
 import type { Redis } from 'ioredis';
 import type { Fetch } from './model/node-tools.ts';
 import type { Connect, Grants } from './model/node-type.ts';
+import type { Quota } from './model/tenant-settings.ts';
 import type { Json } from './model/wire.ts';
 
 /** A tenant's own key. */
@@ -12,11 +13,6 @@ export interface Cipher {
   readonly overhead: number;
   /** A keyed hash that is safe in a Redis key, for names that must not be stored in the clear. */
   digest(text: string): string;
-}
-
-export interface Quota {
-  readonly queuedBytes: number;
-  readonly tableBytes: number;
 }
 
 /** What a tenant's networks share. */
@@ -42,6 +38,8 @@ export interface Tenant {
   readonly quota: Quota;
   readonly grants: Grants;
   readonly library: Library;
+  /** Nothing of it runs, and nothing of it is lost. */
+  readonly suspended?: boolean;
   /** Where its state is, if not on the engine's own Redis. */
   readonly redis?: Redis;
 }
@@ -49,6 +47,8 @@ export interface Tenant {
 export interface TenantDirectory {
   ids(): Promise<string[]>;
   byId(id: string): Promise<Tenant | undefined>;
+  /** A hint says that the tenant has changed, so the next `byId` must look again. */
+  recheck(id: string): void;
   /** The tenant named `receiver`, if the owners of both have agreed that `sender` may send to it. */
   linked(sender: Tenant, receiver: string): Promise<Tenant | undefined>;
 }

@@ -21,11 +21,6 @@ export class LookupCache<Value> {
     return value;
   }
 
-  keep(key: string, value: Value): Value {
-    this.#entries.set(key, { value: Promise.resolve(value), expiresAt: performance.now() + this.#ttlMs });
-    return value;
-  }
-
   forget(key: string): void {
     this.#entries.delete(key);
   }

@@ -9,18 +9,19 @@ import {
 } from '@millrace/engine';
 import type { Redis } from 'ioredis';
 import type { Grant, Principal } from './access.ts';
-import { Egress } from './egress/egress.ts';
-import { type AllowList, parseAllowList } from './egress/guard.ts';
+import { parseRules } from './egress/guard.ts';
 import { hashOf, idIn, type KeySummary, newId, newKey, sameHash, summaryOf } from './keys.ts';
 import { LookupCache } from './lookup-cache.ts';
 import { MasterKey } from './master-key.ts';
 import { Sessions } from './sessions.ts';
+import { Settings } from './settings/settings.ts';
+import { Snapshots } from './snapshots.ts';
 import type { KeyRecord, TenantRecord } from './store/records.ts';
 import { Store } from './store/store.ts';
+import type { LoadedTenant, Suppliers } from './suppliers.ts';
 
 /** How long another server may go on honouring a revoked key. */
 const CACHE_MS = 500;
-const QUOTA = { queuedBytes: 2 * 1024 ** 3, tableBytes: 2 ** 30 };
 
 export interface TenantsOptions {
   /** Connected already. It stays the caller's to close. */
@@ -30,6 +31,8 @@ export interface TenantsOptions {
   adminKey: string;
   /** Ranges that tenants may reach besides public addresses, in CIDR form. */
   allowEgress: readonly string[];
+  /** The server's own folders, which no grant may overlap. */
+  reservedFolders?: readonly string[];
 }
 
 export interface TenantSummary {
@@ -42,16 +45,20 @@ type TenantId = Pick<Tenant, 'id'>;
 /** The tenants of one Redis, and their keys. It checks no one's rights: ask `may` and `mayGrant` first. */
 export class Tenants implements TenantDirectory {
   readonly sessions: Sessions;
+  readonly settings: Settings;
   readonly #store: Store;
   readonly #master: MasterKey;
   readonly #adminHash: string;
-  readonly #allowed: AllowList;
-  readonly #egresses: Egress[] = [];
-  readonly #tenants = new LookupCache<Tenant>(Infinity, (id) => this.#load(id));
+  readonly #snapshots: Snapshots;
+  readonly #suppliers: Suppliers = {
+    secret: () => (reference) => Promise.reject(new Error(`There is no secret "${reference}".`)),
+    library: async () => ({ revision: '', config: {}, functions: new Map() }),
+    linked: async () => false,
+  };
   readonly #ids = new LookupCache<string>(CACHE_MS, (name) => this.#store.tenantId(name));
   readonly #keys = new LookupCache<KeyRecord>(CACHE_MS, (id) => this.#store.key(id));
 
-  private constructor({ redis, masterKey, adminKey, allowEgress }: TenantsOptions) {
+  private constructor({ redis, masterKey, adminKey, allowEgress, reservedFolders = [] }: TenantsOptions) {
     if (!/^[ -~]+$/.test(adminKey.trim())) {
       throw new MillraceError(
         'BAD_ADMIN_KEY',
@@ -64,7 +71,14 @@ export class Tenants implements TenantDirectory {
     this.#store = new Store(redis);
     this.#master = new MasterKey(masterKey);
     this.#adminHash = hashOf(adminKey.trim());
-    this.#allowed = parseAllowList(allowEgress);
+    this.#snapshots = new Snapshots({
+      redis,
+      store: this.#store,
+      master: this.#master,
+      defaultRules: parseRules({ allow: allowEgress }, '--allow-egress'),
+      suppliers: this.#suppliers,
+    });
+    this.settings = new Settings(this.#store, reservedFolders, (id) => this.touch(id));
     this.sessions = new Sessions(this.#store, {
       adminHash: this.#adminHash,
       key: async (id) => this.#holderOf(await this.#keys.get(id)),
@@ -78,7 +92,7 @@ export class Tenants implements TenantDirectory {
   }
 
   /** Makes a tenant and its first key, which has the owner role. */
-  async create(name: string): Promise<{ tenant: Tenant; key: string }> {
+  async create(name: string): Promise<{ tenant: LoadedTenant; key: string }> {
     if (!isName(name)) {
       throw new MillraceError('BAD_NAME', `${JSON.stringify(name.slice(0, 100))} cannot be a tenant's name.`, {
         fix: NAME_RULE,
@@ -88,6 +102,7 @@ export class Tenants implements TenantDirectory {
     const { key, record: owner } = newKey(id, { role: 'owner' });
     const wrappedKey = this.#master.newWrappedKey(id);
     const record: TenantRecord = { format: 1, id, name, wrappedKey, createdAt: owner.createdAt };
+    const tenant = await this.#snapshots.revive(record);
     if (!(await this.#store.addTenant(record, owner))) {
       throw new MillraceError('TENANT_EXISTS', `There is already a tenant named "${name}".`, {
         kind: 'conflict',
@@ -95,18 +110,32 @@ export class Tenants implements TenantDirectory {
       });
     }
     // No read from here on: were one to fail, the only copy of the key would be lost.
-    return { tenant: this.#tenants.keep(id, this.#revive(record)), key };
+    return { tenant, key };
   }
 
   ids(): Promise<string[]> {
     return this.#store.tenantIds();
   }
 
-  byId(id: string): Promise<Tenant | undefined> {
-    return this.#tenants.get(id);
+  byId(id: string): Promise<LoadedTenant | undefined> {
+    return this.#snapshots.get(id);
   }
 
-  async byName(name: string): Promise<Tenant | undefined> {
+  /** Has every server load the tenant anew: this one before it returns, the others within half a second. */
+  async touch(id: string): Promise<void> {
+    await this.#store.touchTenant(id).finally(() => this.recheck(id));
+  }
+
+  recheck(id: string): void {
+    this.#snapshots.recheck(id);
+  }
+
+  async linked(sender: Tenant, receiver: string): Promise<LoadedTenant | undefined> {
+    const [from, to] = await Promise.all([this.byId(sender.id), this.byName(receiver)]);
+    return from && to && (await this.#suppliers.linked(from, to)) ? to : undefined;
+  }
+
+  async byName(name: string): Promise<LoadedTenant | undefined> {
     const id = await this.#ids.get(name);
     return id === undefined ? undefined : this.byId(id);
   }
@@ -156,32 +185,12 @@ export class Tenants implements TenantDirectory {
 
   /** Ends the tenants' outbound connections. */
   async close(): Promise<void> {
-    await Promise.all(this.#egresses.map((egress) => egress.close()));
+    await this.#snapshots.close();
   }
 
   async #holderOf(record: KeyRecord | undefined): Promise<Principal | undefined> {
     if (!record) return undefined;
     const tenant = await this.byId(record.tenantId);
     return tenant && { kind: 'key', id: record.id, tenant, grant: record.grant };
-  }
-
-  async #load(id: string): Promise<Tenant | undefined> {
-    const record = await this.#store.tenant(id);
-    return record && this.#revive(record);
-  }
-
-  #revive({ id, name, wrappedKey }: TenantRecord): Tenant {
-    const cipher = this.#master.unwrap(id, wrappedKey);
-    const egress = new Egress(this.#allowed);
-    this.#egresses.push(egress);
-    return {
-      id,
-      name,
-      cipher,
-      fetch: (request) => egress.fetch(request),
-      quota: QUOTA,
-      grants: { folders: [], ports: [] },
-      library: { revision: '', config: {}, functions: new Map() },
-    };
   }
 }

@@ -49,7 +49,7 @@ async function assemble(options: ServerOptions, log: Logger, teardown: Teardown)
   await checkRedis(redis);
   await checkNotRestoring(redis);
   const { adminKey, masterKey } = await serverKeys(data, options);
-  const tenants = await Tenants.open({ redis, masterKey, adminKey, allowEgress });
+  const tenants = await Tenants.open({ redis, masterKey, adminKey, allowEgress, reservedFolders: [data, bulk] });
   teardown.add(() => tenants.close());
   const blobs = await openBlobStore(bulk);
   await checkBulkStore(redis, blobs, bulk);

@@ -14,6 +14,7 @@ import { networkRoutes } from './routes/networks.ts';
 import { operationRoutes } from './routes/operations.ts';
 import { sessionRoutes } from './routes/sessions.ts';
 import { systemRoutes } from './routes/system.ts';
+import { tenantSettingsRoutes } from './routes/tenant-settings.ts';
 import { tenantRoutes } from './routes/tenants.ts';
 import { versionRoutes } from './routes/versions.ts';
 import { serve } from './serve.ts';
@@ -30,6 +31,7 @@ const API: readonly Route[] = [
   ...draftRoutes,
   ...sessionRoutes,
   ...tenantRoutes,
+  ...tenantSettingsRoutes,
   ...systemRoutes,
 ];
 

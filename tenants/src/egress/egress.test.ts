@@ -5,7 +5,7 @@ import { brotliCompressSync, constants, gzipSync } from 'node:zlib';
 import { LIMITS, Outage } from '@millrace/engine';
 import { expect, it, onTestFinished } from 'vitest';
 import { Egress } from './egress.ts';
-import { parseAllowList } from './guard.ts';
+import { parseRules } from './guard.ts';
 
 const SECOND_LOOPBACK = process.platform === 'darwin' ? '::1' : '127.0.0.2';
 
@@ -24,7 +24,7 @@ async function serve(answer = (response) => response.end('ok'), host = '127.0.0.
 }
 
 function fetcher(ranges = ['127.0.0.1'], callMs = undefined) {
-  const egress = new Egress(parseAllowList(ranges), callMs);
+  const egress = new Egress(parseRules({ allow: ranges }), callMs);
   onTestFinished(() => egress.close());
   return (url, request) => egress.fetch({ url, ...request });
 }

@@ -1,9 +1,12 @@
-import { type HttpRequest, type HttpResponse, MillraceError, messageOf, Outage } from '@millrace/engine';
+import type { Socket } from 'node:net';
+import { isDeepStrictEqual } from 'node:util';
+import { type Connect, type HttpRequest, type HttpResponse, MillraceError, messageOf, Outage } from '@millrace/engine';
 import type { Agent } from 'undici';
 import { guardedAgent } from './agent.ts';
 import { badAnswer, codeOf, readAnswer } from './answer.ts';
-import type { AllowList } from './guard.ts';
+import { mayReach, type Rules } from './guard.ts';
 import { badRequest, firstHop, type Hop, isRedirect, nextHop } from './hops.ts';
+import { openSocket } from './sockets.ts';
 
 const CALL_MS = 60_000;
 const REDIRECTS = 20;
@@ -29,14 +32,15 @@ function explain(url: URL, error: unknown): MillraceError {
   return isGarbled ? badAnswer(url, error) : outage(url, messageOf(error).trim() || code, error);
 }
 
-/** One tenant's way out over HTTP, with connections of its own. */
+/** One tenant's way out, with connections of its own. */
 export class Egress {
-  readonly #allowed: AllowList;
+  readonly #sockets = new Set<Socket>();
   readonly #callMs: number;
+  #rules: Rules;
   #agent?: Promise<Agent>;
 
-  constructor(allowed: AllowList, callMs = CALL_MS) {
-    this.#allowed = allowed;
+  constructor(rules: Rules, callMs = CALL_MS) {
+    this.#rules = rules;
     this.#callMs = callMs;
   }
 
@@ -62,7 +66,23 @@ export class Egress {
     }
   }
 
+  async connect(target: Parameters<Connect>[0]): Promise<Socket> {
+    const socket = await openSocket(target, () => this.#rules);
+    this.#sockets.add(socket);
+    return socket.once('close', () => this.#sockets.delete(socket));
+  }
+
+  /** New rules also end the open sockets that they forbid. An HTTP call in flight may finish. */
+  obey(rules: Rules): void {
+    if (isDeepStrictEqual(rules, this.#rules)) return;
+    this.#rules = rules;
+    for (const socket of this.#sockets) if (!mayReach(socket.remoteAddress ?? '', rules)) socket.destroy();
+    this.#agent?.then((agent) => agent.close()).catch(() => {});
+    this.#agent = undefined;
+  }
+
   async close(): Promise<void> {
+    for (const socket of this.#sockets) socket.destroy();
     await (await this.#agent)?.destroy();
   }
 
@@ -81,7 +101,7 @@ export class Egress {
   }
 
   async #send({ url, method, headers, body }: Hop, signal: AbortSignal): Promise<Omit<HttpResponse, 'redirected'>> {
-    this.#agent ??= guardedAgent(this.#allowed);
+    this.#agent ??= guardedAgent(() => this.#rules);
     const agent = await this.#agent;
     signal.throwIfAborted();
     const path = url.pathname + url.search;

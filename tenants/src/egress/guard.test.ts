@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
-import { mayReach, parseAllowList } from './guard.ts';
+import { mayReach, parseRules } from './guard.ts';
 
 const reachable = (addresses, ranges = []) =>
-  addresses.split(' ').filter((address) => mayReach(address, parseAllowList(ranges)));
+  addresses.split(' ').filter((address) => mayReach(address, parseRules({ allow: ranges })));
 
 it('allows public addresses, right up to the edges of the private ranges', () => {
   const addresses = '8.8.8.8 11.0.0.0 172.15.255.255 172.32.0.0 100.128.0.0 ::ffff:8.8.8.8 2606:4700::1111';
@@ -32,6 +32,6 @@ it("allows the operator's ranges and nothing beside them", () => {
 it.each(['localhost', '*', '10.1', '010.0.0.0/8', '10.0.0.0/', '10.0.0.0/33', '::1/129', '::ffff:10.0.0.0/104'])(
   'refuses %s as a range, naming the flag',
   (range) => {
-    expect(() => parseAllowList([range])).toThrow(`--allow-egress has "${range}"`);
+    expect(() => parseRules({ allow: [range] }, '--allow-egress')).toThrow(`--allow-egress has "${range}"`);
   },
 );

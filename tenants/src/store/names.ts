@@ -10,6 +10,10 @@ export const NAMES = {
   /** Tenant name → id. */
   tenantIds: `${PREFIX}tenant-ids`,
   tenantIndex: `${PREFIX}tenant-index`,
+  /** Tenant id → a count of its changes. */
+  revisions: `${PREFIX}tenant-revisions`,
+  /** Granted port → tenant id. */
+  ports: `${PREFIX}ports`,
   /** Key id → `KeyRecord`. */
   keys: `${PREFIX}keys`,
   keyIndex: (tenantId: string): string => `${PREFIX}key-index:${tenantId}`,

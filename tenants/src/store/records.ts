@@ -1,4 +1,4 @@
-import { type Landing, MillraceError } from '@millrace/engine';
+import { type EgressRules, type Landing, MillraceError, type Quota, type TenantGrants } from '@millrace/engine';
 import type { Grant } from '../access.ts';
 
 interface Stored {
@@ -15,6 +15,10 @@ export interface TenantRecord extends Stored {
   /** The tenant's own key, sealed by the master key. Base64. */
   readonly wrappedKey: string;
   readonly createdAt: string;
+  readonly suspended?: boolean;
+  readonly quota?: Partial<Quota>;
+  readonly egress?: EgressRules;
+  readonly grants?: Partial<TenantGrants>;
 }
 
 export interface KeyRecord extends Stored {

@@ -1,7 +1,8 @@
-import { asUnavailable, type Page, type PageRequest } from '@millrace/engine';
+import { asUnavailable, HINTS, MillraceError, type Page, type PageRequest } from '@millrace/engine';
 import type { Redis } from 'ioredis';
 import addKey from './add-key.lua?raw';
 import addTenant from './add-tenant.lua?raw';
+import changeTenant from './change-tenant.lua?raw';
 import claimMaster from './claim-master.lua?raw';
 import { NAMES } from './names.ts';
 import {
@@ -13,6 +14,7 @@ import {
   type TenantRecord,
 } from './records.ts';
 import removeKey from './remove-key.lua?raw';
+import touchTenant from './touch-tenant.lua?raw';
 
 const PAGE_ITEMS = 100;
 const MAX_PAGE_ITEMS = 1000;
@@ -42,6 +44,29 @@ export class Store {
 
   async tenant(id: string): Promise<TenantRecord | undefined> {
     return (await this.#fields(NAMES.tenants, [id])).map(parseRecord<TenantRecord>)[0];
+  }
+
+  /** Undefined if there is no such tenant. `change` runs again if another change came first. */
+  async changeTenant(id: string, change: (record: TenantRecord) => TenantRecord): Promise<TenantRecord | undefined> {
+    const [json] = await this.#fields(NAMES.tenants, [id]);
+    if (json === undefined) return undefined;
+    const record = change(parseRecord(json));
+    const values = [id, json, JSON.stringify(record), ...(record.grants?.ports ?? []).map(String)];
+    const result = await this.#run(changeTenant, [NAMES.tenants, NAMES.ports, NAMES.revisions], values);
+    if (result === 'done') return record;
+    if (result === 'stale') return this.changeTenant(id, change);
+    throw new MillraceError('PORT_TAKEN', `Port ${result} is granted to another tenant.`, {
+      kind: 'conflict',
+      fix: "Choose another port, or take this one out of that tenant's grants first.",
+    });
+  }
+
+  async revision(id: string): Promise<string> {
+    return (await this.#fields(NAMES.revisions, [id]))[0] ?? '0';
+  }
+
+  async touchTenant(id: string): Promise<void> {
+    await this.#run(touchTenant, [NAMES.tenants, NAMES.revisions], [id, HINTS, `${id} tenant: 0`]);
   }
 
   async tenantId(name: string): Promise<string | undefined> {

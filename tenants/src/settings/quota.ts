@@ -1,0 +1,12 @@
+import type { Quota } from '@millrace/engine';
+
+const GIB = 1024 ** 3;
+
+export const DEFAULT_QUOTA: Quota = {
+  queuedBytes: 2 * GIB,
+  bulkBytes: 100 * GIB,
+  tableBytes: GIB,
+  nodes: 10_000,
+  requestsPerSecond: 0,
+  sandboxBytes: GIB / 4,
+};
