@@ -86,7 +86,7 @@ it('marks a failing line, completes the fix, and tries it on real messages', asy
 }, 60_000);
 
 it("edits and lights a router's grid, and shows and fires a timer", async ({ page, visit, deploy }) => {
-  const { panel, field, press, tab, see, look, draft } = controls(page);
+  const { panel, field, press, tab, look, draft } = controls(page);
   const bits = [
     { path: 'total', gte: 200 },
     { path: 'country', in: ['CH'] },

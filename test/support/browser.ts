@@ -2,18 +2,12 @@ import { mkdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import axe from 'axe-core';
-import { type Browser, chromium, type Page } from 'playwright-core';
+import type { Browser, Page } from 'playwright-core';
 import { expect } from 'vitest';
-import { findTool } from '../../scripts/tools.js';
+import { launchBrowser } from './chromium.ts';
 import { it as base } from './fixtures.ts';
 
 const SCREENSHOTS = process.env.MILLRACE_SCREENSHOTS ?? join(tmpdir(), 'millrace-screenshots');
-
-export function launchBrowser() {
-  const executablePath = findTool('chromium');
-  if (!executablePath) throw new Error('Chromium is not installed. Run: node scripts/bootstrap.js chromium');
-  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
-}
 
 /** A signed-out page. `faults` collects uncaught errors, console errors and CSP violations, from its other tabs too. */
 export async function openPage(browser: Browser) {

@@ -6,7 +6,7 @@ import { edit, useDraft } from '../state/draft.ts';
 import { addNode, connect, disconnect, type Ends, freeName, moveNodes, type Position, setIn } from '../state/edits.ts';
 import { schemaOf } from '../state/node-types.ts';
 import { toast } from '../ui/toast.tsx';
-import { CARD, draw, mark, noteId, noteIndex, selectedIds, useGraph } from './graph.ts';
+import { askToFit, CARD, draw, mark, noteId, noteIndex, selectedIds, useGraph } from './graph.ts';
 import { refusal, removeAndRejoin, splice, spliceRefusal } from './wiring.ts';
 
 /** How a new node joins the rest: after a node, before one, or within a wire. */
@@ -37,17 +37,17 @@ export function focusShape(id: string, within = '', frames = 20): void {
   });
 }
 
-/** `wanted`, or the first place below it where a card would cover nothing. */
-export function freePlace(wanted: Position): Position {
-  const { nodes } = useGraph.getState();
-  const place = { ...wanted };
-  const covers = ({ position: { x, y }, width = 0, height = 0 }: (typeof nodes)[number]): boolean =>
-    place.x < x + width + 16 &&
-    place.x + CARD.width + 16 > x &&
-    place.y < y + height + 40 &&
-    place.y + CARD.height + 40 > y;
-  while (nodes.some(covers)) place.y += 44;
-  return place;
+/** `wanted`, or the nearest place below or above it where something of this size would cover nothing. */
+export function freePlace(wanted: Position, size = CARD): Position {
+  const inColumn = useGraph
+    .getState()
+    .nodes.filter(({ position: { x }, width = 0 }) => wanted.x < x + width + 16 && wanted.x + size.width + 16 > x);
+  const isFree = (top: number): boolean =>
+    inColumn.every(({ position: { y }, height = 0 }) => top >= y + height + 48 || top + size.height + 48 <= y);
+  for (let distance = 0; ; distance += 22) {
+    const y = [wanted.y + distance, wanted.y - distance].find(isFree);
+    if (y !== undefined) return { x: wanted.x, y };
+  }
 }
 
 export function addAt({ type, starter }: NodeTypeSummary, position: Position, joint: Joint = {}): void {
@@ -111,4 +111,5 @@ export async function tidy(): Promise<void> {
     );
     return moveNodes(file, layOut(Object.keys(file.nodes), file.edges, { x: 0, y: below }));
   });
+  askToFit();
 }

@@ -2,7 +2,7 @@ import '@xyflow/react/base.css';
 import './canvas.css';
 import { Background, MiniMap, ReactFlow, ReactFlowProvider, useViewportStore } from '@xyflow/react';
 import { Workflow } from 'lucide-react';
-import { type ReactNode, useLayoutEffect, useState } from 'react';
+import { type PointerEvent, type ReactNode, useLayoutEffect, useState } from 'react';
 import { useDraft } from '../state/draft.ts';
 import { useLive } from '../state/live.ts';
 import { useCanWrite } from '../state/session.ts';
@@ -28,6 +28,11 @@ const FIRST_FIT = { ...FIT, minZoom: 0.5 };
 const MULTIPLE = ['Shift', 'Control', 'Meta'];
 
 const colorOf = ({ data }: Shape): string => nodeColor(data.kind ?? '');
+
+/** Otherwise a Shift drag would extend it across the page, and Copy would take that text and not the nodes. */
+function dropTextSelection({ target }: PointerEvent): void {
+  if (!(target instanceof HTMLTextAreaElement)) getSelection()?.removeAllRanges();
+}
 
 const FURNITURE = (
   <>
@@ -59,6 +64,7 @@ function Flow({ fit }: { fit: boolean }): ReactNode {
         onlyRenderVisibleElements={nodes.length > MANY}
         deleteKeyCode={null}
         multiSelectionKeyCode={MULTIPLE}
+        elevateEdgesOnSelect={false}
         zoomOnDoubleClick={false}
         connectOnClick={false}
         attributionPosition="top-right"
@@ -80,7 +86,7 @@ function Drawing(): ReactNode {
   return (
     <>
       {canWrite && <Palette onAdd={(type) => addAt(type, place())} />}
-      <div className="canvas" data-stale={isStale}>
+      <div className="canvas" data-stale={isStale} data-empty={isEmpty} onPointerDownCapture={dropTextSelection}>
         {isReady ? <Flow fit={!beganEmpty} /> : <Loading />}
         {isEmpty && (
           <Empty icon={Workflow} title="An empty canvas">

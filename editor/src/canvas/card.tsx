@@ -22,19 +22,23 @@ function Sparkline({ values }: { values: readonly number[] }): ReactNode {
   );
 }
 
-function Counts({ name }: { name: string }): ReactNode {
+function Counts({ name, inputs, outputs }: { name: string; inputs: boolean; outputs: boolean }): ReactNode {
   const live = useNodeLive(name);
   if (!live) return <div className="node-counts">Not running</div>;
   const { received, sent, failed, filtered, history, lastError, state, breaker } = live;
   return (
     <>
       <div className="node-counts" title={`${received} received, ${sent} sent, ${filtered} filtered, ${failed} failed`}>
-        <span>
-          <b>{formatCount(received)}</b> in
-        </span>
-        <span>
-          <b>{formatCount(sent)}</b> out
-        </span>
+        {inputs && (
+          <span>
+            <b>{formatCount(received)}</b> in
+          </span>
+        )}
+        {outputs && (
+          <span>
+            <b>{formatCount(sent)}</b> out
+          </span>
+        )}
         <Sparkline values={history} />
       </div>
       <div className="node-flags">
@@ -81,7 +85,7 @@ const Face = memo(function Face({ name, kind }: { name: string; kind: string }):
             </div>
             <ProblemMark problems={problems} />
           </div>
-          <Counts name={name} />
+          <Counts name={name} inputs={inputs} outputs={outputs} />
         </>
       )}
       <Handle type="target" position={Position.Left} isConnectable={inputs && canWrite} data-absent={!inputs} />

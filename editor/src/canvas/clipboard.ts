@@ -1,10 +1,10 @@
 import { useEffect } from 'react';
 import { isTyping, useCommand } from '../state/commands.ts';
 import { useDraft } from '../state/draft.ts';
-import type { Position } from '../state/edits.ts';
 import { useCanWrite } from '../state/session.ts';
 import { toast, toastError } from '../ui/toast.tsx';
 import { deleteSelection } from './actions.ts';
+import type { Place } from './fragment.ts';
 import { draw, mark, selectedIds } from './graph.ts';
 
 async function selectionAsText(): Promise<string> {
@@ -26,15 +26,15 @@ async function copy(): Promise<void> {
   toast('Copied as YAML.');
 }
 
-async function paste(text: string, at: Position): Promise<void> {
+async function paste(text: string, place: Place): Promise<void> {
   const { pasteFragment } = await import('./fragment.ts');
-  const { file, ids } = pasteFragment(useDraft.getState().file, text, at);
+  const { file, ids } = pasteFragment(useDraft.getState().file, text, place);
   draw(() => file);
   mark(ids);
 }
 
 /** Copy, cut, paste and duplicate. `place` says where pasted shapes go. */
-export function useClipboard(place: () => Position, hasSelection: boolean): void {
+export function useClipboard(place: Place, hasSelection: boolean): void {
   const canWrite = useCanWrite();
   useCommand({ title: 'Copy as YAML', disabled: !hasSelection, run: () => copy().catch(toastError) });
   useCommand({
@@ -43,14 +43,14 @@ export function useClipboard(place: () => Position, hasSelection: boolean): void
     disabled: !hasSelection || !canWrite,
     run: () =>
       selectionAsText()
-        .then((text) => paste(text, place()))
+        .then((text) => paste(text, place))
         .catch(toastError),
   });
   useEffect(() => {
     const handle = (event: ClipboardEvent): void => {
       if (event.defaultPrevented || isTyping(event) || document.querySelector('dialog[open]')) return;
       if (event.type === 'paste') {
-        if (canWrite) paste(event.clipboardData?.getData('text/plain') ?? '', place()).catch(toastError);
+        if (canWrite) paste(event.clipboardData?.getData('text/plain') ?? '', place).catch(toastError);
       } else if (selectedIds().length > 0 && !getSelection()?.toString()) {
         event.preventDefault();
         copy().then(() => event.type === 'cut' && canWrite && deleteSelection(), toastError);

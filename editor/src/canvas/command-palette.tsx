@@ -32,7 +32,7 @@ function findNodes(query: string): Choice[] {
       focusShape(name);
     },
   }));
-  const named = all.filter(({ label }) => label.toLowerCase().includes(query));
+  const named = matching(all, query);
   return [...new Set([...named, ...all.filter(({ detail }) => detail)])];
 }
 
@@ -45,8 +45,15 @@ function findCommands(query: string): Choice[] {
   );
 }
 
+/** A node's exact name comes before any command, so that finding a node called "delete" deletes nothing. */
+function findAnything(query: string): Choice[] {
+  const nodes = findNodes(query);
+  const exact = nodes.filter(({ label }) => label.toLowerCase() === query);
+  return [...new Set([...exact, ...findCommands(query), ...nodes])];
+}
+
 export function CommandPalette(): ReactNode {
-  const open = (): void => pick({ title: TITLE, choices: (query) => [...findCommands(query), ...findNodes(query)] });
+  const open = (): void => pick({ title: TITLE, choices: findAnything });
   useCommand({ title: TITLE, shortcut: 'mod+k', whileTyping: true, run: open });
   useCommand({
     title: 'Find in names and code',

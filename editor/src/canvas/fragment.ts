@@ -3,7 +3,7 @@ import { FILE_LIMITS, formatNetworkFile, isName, parseNetworkFile } from '@millr
 import type { NetworkFile } from '@millrace/engine/wire';
 import { addNode, connect, freeName, type Position, retargetNode, setIn } from '../state/edits.ts';
 import { schemaOf } from '../state/node-types.ts';
-import { isPosition, noteId, positionOf } from './graph.ts';
+import { CARD, isPosition, noteId, positionOf, type Size } from './graph.ts';
 import { layOut } from './layout.ts';
 
 export function writeFragment(file: NetworkFile, ids: ReadonlySet<string>): string {
@@ -34,10 +34,14 @@ export function readFragment(text: string): Required<Pick<NetworkFile, 'nodes' |
   );
 }
 
-/** Adds a fragment under free names, with its top left corner at `at`. `ids` are the new shapes. */
-export function pasteFragment(file: NetworkFile, text: string, at: Position): { file: NetworkFile; ids: string[] } {
+/** Says where the top left corner of something of this size goes. */
+export type Place = (size: Size) => Position;
+
+/** Adds a fragment under free names. `ids` are the new shapes. */
+export function pasteFragment(file: NetworkFile, text: string, place: Place): { file: NetworkFile; ids: string[] } {
   const { nodes, edges, notes } = readFragment(text);
   const entries = Object.entries(nodes);
+  if (entries.length + notes.length === 0) return { file, ids: [] };
   if (entries.length + Object.keys(file.nodes).length > FILE_LIMITS.nodes)
     throw new Error(`A network holds at most ${FILE_LIMITS.nodes} nodes. Paste these into another.`);
   const places = entries.every(([, { position }]) => isPosition(position))
@@ -45,6 +49,10 @@ export function pasteFragment(file: NetworkFile, text: string, at: Position): { 
     : Object.values(layOut(Object.keys(nodes), edges));
   const corners = [...places, ...notes.map(({ position }) => position)];
   const [left, top] = [Math.min(...corners.map(({ x }) => x)), Math.min(...corners.map(({ y }) => y))];
+  const at = place({
+    width: Math.max(left, ...corners.map(({ x }) => x)) - left + CARD.width,
+    height: Math.max(top, ...corners.map(({ y }) => y)) - top + CARD.height,
+  });
   const shift = ({ x, y }: Position = at): Position => ({
     x: Math.round(x - left + at.x),
     y: Math.round(y - top + at.y),

@@ -5,8 +5,13 @@ import { create } from 'zustand';
 import { edit } from '../state/draft.ts';
 import { edgeKey, moveNodes, nodeOf, type Position } from '../state/edits.ts';
 
-export const CARD = { width: 184, height: 76 };
-const NOTE = { width: 220, height: 104 };
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export const CARD: Size = { width: 184, height: 76 };
+export const NOTE: Size = { width: 220, height: 104 };
 
 export type Shape = Node<{ kind?: string }>;
 
@@ -17,9 +22,12 @@ interface Graph {
   guessed: ReadonlyMap<string, Position>;
   /** The wire that a drop would splice into. */
   spliceTarget?: string;
+  wantsFit?: boolean;
 }
 
 export const useGraph = create<Graph>(() => ({ nodes: [], edges: [], guessed: new Map() }));
+
+export const askToFit = (): void => useGraph.setState({ wantsFit: true });
 
 /** No name holds a colon. */
 export const noteId = (index: number): string => `note:${index}`;

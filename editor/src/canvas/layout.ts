@@ -9,7 +9,7 @@ export function layOut(
   edges: readonly Ends[] = [],
   origin: Position = { x: 0, y: 0 },
 ): Record<string, Position> {
-  const graph = new dagre.graphlib.Graph().setGraph({ rankdir: 'LR', ranksep: 136, nodesep: 56 });
+  const graph = new dagre.graphlib.Graph().setGraph({ rankdir: 'LR', ranksep: 136, nodesep: 56, edgesep: 140 });
   // Dagre keeps nodes in plain objects, where a name such as "constructor" is already taken.
   const keys = new Map(names.map((name, index) => [name, `n${index}`]));
   for (const key of keys.values()) graph.setNode(key, { ...CARD });

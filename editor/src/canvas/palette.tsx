@@ -1,19 +1,27 @@
 import type { NodeTypeSummary } from '@millrace/client';
-import { type ReactNode, useState } from 'react';
+import { Fragment, type ReactNode, useState } from 'react';
 import { useNodeTypes } from '../state/node-types.ts';
 import { Input } from '../ui/field.tsx';
 import { NodeIcon } from '../ui/node-icon.tsx';
 import { matching } from './picker.tsx';
 
 export const DRAGGED_TYPE = 'application/x-millrace-node-type';
-const ORDER = ['source', 'transform', 'route', 'sink', 'exchange'];
+const HEADINGS: Record<NodeTypeSummary['category'], string> = {
+  exchange: 'Your programs',
+  source: 'Sources',
+  transform: 'Transforms',
+  route: 'Routing',
+  sink: 'Sinks',
+};
+const ORDER = Object.keys(HEADINGS);
 
 export function Palette({ onAdd }: { onAdd(type: NodeTypeSummary): void }): ReactNode {
   const [query, setQuery] = useState('');
+  const wanted = query.trim().toLowerCase();
   const types = useNodeTypes().types.toSorted((a, b) => ORDER.indexOf(a.category) - ORDER.indexOf(b.category));
   const found = matching(
     types.map((each) => ({ ...each, label: each.title, detail: each.summary })),
-    query.trim().toLowerCase(),
+    wanted,
   );
   return (
     <aside className="palette" aria-label="Palette">
@@ -25,19 +33,23 @@ export function Palette({ onAdd }: { onAdd(type: NodeTypeSummary): void }): Reac
         onChange={({ target }) => setQuery(target.value)}
         onKeyDown={({ key }) => key === 'Enter' && found[0] && onAdd(found[0])}
       />
-      {found.map((each) => (
-        <button
-          key={each.type}
-          type="button"
-          title={each.summary}
-          draggable
-          onDragStart={({ dataTransfer }) => dataTransfer.setData(DRAGGED_TYPE, each.type)}
-          onClick={() => onAdd(each)}
-        >
-          <NodeIcon type={each.type} />
-          <span className="truncate">{each.title}</span>
-        </button>
-      ))}
+      <div className="palette-types">
+        {found.map((each, index) => (
+          <Fragment key={each.type}>
+            {!wanted && each.category !== found[index - 1]?.category && <h2>{HEADINGS[each.category]}</h2>}
+            <button
+              type="button"
+              title={each.summary}
+              draggable
+              onDragStart={({ dataTransfer }) => dataTransfer.setData(DRAGGED_TYPE, each.type)}
+              onClick={() => onAdd(each)}
+            >
+              <NodeIcon type={each.type} />
+              <span className="truncate">{each.title}</span>
+            </button>
+          </Fragment>
+        ))}
+      </div>
       {found.length === 0 && <p className="muted">No type matches.</p>}
       <ul className="muted">
         <li>

@@ -25,10 +25,15 @@ const usePicker = create<{ question?: Question }>(() => ({}));
 /** Asks for one of a list, which typing narrows. */
 export const pick = (question: Question): void => usePicker.setState({ question });
 
-/** Those whose label matches, and then those whose detail does. */
+/** Best first: the label is the query, starts with it or holds it, or else the detail holds it. */
 export function matching<Item extends Pick<Choice, 'label' | 'detail'>>(items: Item[], query: string): Item[] {
-  const has = (text = ''): boolean => text.toLowerCase().includes(query);
-  return [...new Set([...items.filter(({ label }) => has(label)), ...items.filter(({ detail }) => has(detail))])];
+  const rank = ({ label, detail = '' }: Item): number => {
+    const text = label.toLowerCase();
+    return [text === query, text.startsWith(query), text.includes(query), detail.toLowerCase().includes(query)].indexOf(
+      true,
+    );
+  };
+  return items.filter((item) => rank(item) >= 0).sort((a, b) => rank(a) - rank(b));
 }
 
 function List({ title, choices }: Question): ReactNode {
@@ -70,7 +75,6 @@ function List({ title, choices }: Question): ReactNode {
       <div id={id} className="choices" role="listbox" aria-label="Matches" hidden={shown.length === 0}>
         {shown.map((choice, index) => (
           <button
-            // biome-ignore lint/suspicious/noArrayIndexKey: labels may repeat, and a row holds no state.
             key={index}
             id={id + index}
             type="button"

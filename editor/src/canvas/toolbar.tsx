@@ -10,8 +10,8 @@ import { toastError } from '../ui/toast.tsx';
 import { addNote, deleteSelection, freePlace, tidy } from './actions.ts';
 import { chooseTarget, chooseType } from './choosers.tsx';
 import { useClipboard } from './clipboard.ts';
-import { CARD, mark, type Shape, useGraph } from './graph.ts';
-import { FIT, useFollowSelection, useOpenPlace } from './view.ts';
+import { CARD, mark, NOTE, type Shape, useGraph } from './graph.ts';
+import { FIT, useFitWhenAsked, useFollowSelection, useOpenPlace } from './view.ts';
 
 function onlyCard(nodes: Shape[]): Shape | undefined {
   const [first, second] = nodes.filter(({ selected }) => selected);
@@ -28,8 +28,8 @@ export const Toolbar = memo(function Toolbar(): ReactNode {
   const card = useGraph(({ nodes }) => onlyCard(nodes)?.id);
   const cannotDelete = disabled || !(hasShapes || chosenWire);
   const fit = (): unknown => flow.fitView(FIT);
-  const layOut = (): unknown => tidy().then(() => requestAnimationFrame(fit), toastError);
-  const note = (): void => addNote(place());
+  const layOut = (): unknown => tidy().catch(toastError);
+  const note = (): void => addNote(place(NOTE));
   const add = (): void => {
     const last = onlyCard(useGraph.getState().nodes);
     if (last && nodeType(last.data.kind ?? '')?.outputs)
@@ -41,6 +41,7 @@ export const Toolbar = memo(function Toolbar(): ReactNode {
     select();
   };
   useFollowSelection();
+  useFitWhenAsked();
   useClipboard(place, hasShapes);
   useCommand({ title: card ? `Add a node after ${card}` : 'Add a node', shortcut: 'a', disabled, run: add });
   useCommand({
@@ -70,13 +71,13 @@ export const Toolbar = memo(function Toolbar(): ReactNode {
   useCommand({ title: 'Zoom out', shortcut: '-', run: () => flow.zoomOut() });
   return (
     <Panel position="bottom-left" className="canvas-tools">
-      <IconButton tip="right" icon={ZoomIn} label="Zoom in" onClick={() => flow.zoomIn()} />
-      <IconButton tip="right" icon={ZoomOut} label="Zoom out" onClick={() => flow.zoomOut()} />
-      <IconButton tip="right" icon={Maximize} label="Fit to view" onClick={fit} />
-      <IconButton tip="right" icon={Network} label="Lay out automatically" disabled={disabled} onClick={layOut} />
-      <IconButton tip="right" icon={StickyNote} label="Add a note" disabled={disabled} onClick={note} />
+      <IconButton tip="top" icon={ZoomIn} label="Zoom in" onClick={() => flow.zoomIn()} />
+      <IconButton tip="top" icon={ZoomOut} label="Zoom out" onClick={() => flow.zoomOut()} />
+      <IconButton tip="top" icon={Maximize} label="Fit to view" onClick={fit} />
+      <IconButton tip="top" icon={Network} label="Lay out automatically" disabled={disabled} onClick={layOut} />
+      <IconButton tip="top" icon={StickyNote} label="Add a note" disabled={disabled} onClick={note} />
       <IconButton
-        tip="right"
+        tip="top"
         icon={Trash2}
         label="Delete the selection"
         disabled={cannotDelete}

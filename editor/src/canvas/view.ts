@@ -1,28 +1,46 @@
 import { useReactFlow, useViewportStore } from '@xyflow/react';
 import { useCallback, useEffect } from 'react';
 import { useSelection } from '../network/location.ts';
+import { useDraft } from '../state/draft.ts';
 import { edgeKey, type Position } from '../state/edits.ts';
 import { freePlace } from './actions.ts';
-import { CARD, mark, useGraph } from './graph.ts';
+import { CARD, mark, type Size, useGraph } from './graph.ts';
 
 const MARGIN = 24;
 
-export const FIT = { maxZoom: 1, padding: 0.08 };
+/** The bottom is left to the tools and the minimap. */
+export const FIT = { maxZoom: 1, padding: { x: 32, top: 48, bottom: 112 } };
 
 export const cardAround = ({ x, y }: Position): Position => ({ x: x - CARD.width / 2, y: y - CARD.height / 2 });
 
-/** Gives a free place for a card, near the middle of what is in view. */
-export function useOpenPlace(): () => Position {
+/** Gives a free place for a card, or for something of another size, near the middle of what is in view. */
+export function useOpenPlace(): (size?: Size) => Position {
   const flow = useReactFlow();
-  return useCallback(() => {
-    const {
-      x = 0,
-      y = 0,
-      width = 0,
-      height = 0,
-    } = document.querySelector('.react-flow')?.getBoundingClientRect() ?? {};
-    return freePlace(cardAround(flow.screenToFlowPosition({ x: x + width / 3, y: y + height / 3 })));
-  }, [flow]);
+  return useCallback(
+    (size = CARD) => {
+      const {
+        x = 0,
+        y = 0,
+        width = 0,
+        height = 0,
+      } = document.querySelector('.react-flow')?.getBoundingClientRect() ?? {};
+      const middle = flow.screenToFlowPosition({ x: x + width / 2, y: y + height / 2.5 });
+      return freePlace({ x: middle.x - size.width / 2, y: middle.y - size.height / 2 }, size);
+    },
+    [flow],
+  );
+}
+
+/** Answers `askToFit`, once every node has a place. */
+export function useFitWhenAsked(): void {
+  const flow = useReactFlow();
+  const count = useDraft(({ file }) => Object.keys(file.nodes).length);
+  const isDue = useGraph(({ nodes, wantsFit }) => wantsFit && nodes.filter(({ data }) => data.kind).length === count);
+  useEffect(() => {
+    if (!isDue) return;
+    useGraph.setState({ wantsFit: false });
+    requestAnimationFrame(() => flow.fitView(FIT));
+  }, [isDue, flow]);
 }
 
 /** Marks what the URL selects, and pans no further than it takes to keep that node in view. */

@@ -46,9 +46,10 @@ const Readings = memo(function Readings(ends: Ends): ReactNode {
         </strong>
       )}
       {live && (
-        <span title="Messages a second · messages queued · age of the oldest">
-          {formatRate(live.rate)} · {formatCount(live.depth)}
-          {live.depth > 0 ? ` · ${formatAge(live.oldestMs)}` : ' queued'}
+        <span className="wire-readings" title="Messages a second, messages queued, and the age of the oldest">
+          <span>{formatRate(live.rate)}</span>
+          <span>{formatCount(live.depth)} queued</span>
+          {live.depth > 0 && <span>{formatAge(live.oldestMs)} old</span>}
         </span>
       )}
       {live && live.deadLetters > 0 && (

@@ -1,6 +1,7 @@
 import { FILE_LIMITS, parseNetworkFile } from '@millrace/engine/model';
 import type { NetworkFile, Problem } from '@millrace/engine/wire';
 import { type ReactNode, useState } from 'react';
+import { askToFit } from '../canvas/graph.ts';
 import { edit, useDraft } from '../state/draft.ts';
 import { client, explain } from '../state/session.ts';
 import { Button } from '../ui/button.tsx';
@@ -29,6 +30,7 @@ export default function ImportDialog({ onClose }: { onClose(): void }): ReactNod
     const file = parseNetworkFile(text).value as NetworkFile;
     const isRenamed = file.name !== undefined && file.name !== network;
     edit(() => (isRenamed ? { ...file, name: network } : file));
+    askToFit();
     toast(isRenamed ? `Imported "${file.name}" into the draft, as "${network}".` : 'Imported into the draft.');
     onClose();
   };

@@ -1,4 +1,4 @@
-import { autocompletion, closeBrackets, closeBracketsKeymap } from '@codemirror/autocomplete';
+import { autocompletion, closeBrackets, closeBracketsKeymap, insertBracket } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { javascript, javascriptLanguage } from '@codemirror/lang-javascript';
 import { json } from '@codemirror/lang-json';
@@ -30,6 +30,22 @@ const colours = HighlightStyle.define([
   { tag: [tags.function(tags.variableName), tags.function(tags.propertyName)], color: 'var(--kind-transform)' },
   { tag: tags.comment, color: 'var(--text-muted)', fontStyle: 'italic' },
 ]);
+
+/** Left to itself, Chromium keeps the colour of replaced text in a style attribute, which the CSP refuses. */
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    const { from, to, empty } = view.state.selection.main;
+    if (inputType !== 'insertText' || data === null || empty || view.state.readOnly) return false;
+    view.dispatch(
+      insertBracket(view.state, data) ?? {
+        changes: { from, to, insert: data },
+        selection: { anchor: from + data.length },
+        userEvent: 'input.type',
+      },
+    );
+    return true;
+  },
+});
 
 function support(language: string): Extension {
   if (language === 'json') return json();
@@ -65,6 +81,7 @@ export default function CodeEditor(props: CodeEditorProps): ReactNode {
         indentOnInput(),
         bracketMatching(),
         closeBrackets(),
+        typeOverSelection,
         autocompletion({ icons: false }),
         syntaxHighlighting(colours),
         support(language),

@@ -5,7 +5,7 @@ import type { Schema } from '../form/schema.ts';
 import { NameField } from '../form/simple-fields.tsx';
 import { select } from '../network/location.ts';
 import { edit, useDraft } from '../state/draft.ts';
-import { nodeOf, renameNode } from '../state/edits.ts';
+import { freeName, nodeOf, renameNode, setNodeField } from '../state/edits.ts';
 import { useDeployedName, useLive } from '../state/live.ts';
 import { nodeType, schemaOf } from '../state/node-types.ts';
 import { useNodeProblems } from '../state/problems.ts';
@@ -37,8 +37,14 @@ function Rename({ name }: { name: string }): ReactNode {
     if (!isName(text)) return NAME_RULE;
     return nodeOf(useDraft.getState().file, text) ? 'Another node has this name.' : undefined;
   };
+  const isDeployed = useDeployedName(name) !== '';
   const rename = (text: string): void => {
-    edit((file) => renameNode(file, name, text, schemaOf));
+    edit((file) => {
+      const renamed = renameNode(file, name, text, schemaOf);
+      // A node that has never run has no backlog or state for an id to keep.
+      const needsId = isDeployed || nodeOf(file, name)?.id || freeName(file, text) !== text;
+      return needsId ? renamed : setNodeField(renamed, text, ['id'], undefined);
+    });
     select({ node: text });
   };
   return (
@@ -58,6 +64,7 @@ export function NodeSettings(props: NodeProps): ReactNode {
     <>
       <Rename name={name} />
       <Problems problems={problems.filter(({ field }) => IDENTITY.some((each) => field.split('.')[0] === each))} />
+      {node.type === 'timer' && <TimerTicks {...props} />}
       {hasGrid && <RouterGrid {...props} />}
       <NodeForm
         {...props}
@@ -65,7 +72,6 @@ export function NodeSettings(props: NodeProps): ReactNode {
         problems={problems}
         owns={(field) => !isCommon(field) && !elsewhere.includes(field)}
       />
-      {node.type === 'timer' && <TimerTicks {...props} />}
       <section className="stack">
         <h3>General</h3>
         <NodeForm {...props} schema={{ properties: COMMON_FIELDS }} problems={problems} owns={isCommon} />

@@ -48,7 +48,7 @@ export function TimerTicks({ name }: NodeProps): ReactNode {
         ))}
       </ol>
       <p className="field-hint">
-        {!isValid && 'Correct the settings above to see them.'}
+        {!isValid && 'Correct the settings below to see them.'}
         {data?.length === 0 && 'This schedule never ticks again.'}
         {ticks.length > 0 && `In your time zone, ${Intl.DateTimeFormat().resolvedOptions().timeZone}.`}
       </p>

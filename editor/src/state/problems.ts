@@ -29,6 +29,8 @@ function place(problem: Problem, file: NetworkFile): PlacedProblem {
     /^(?:nodes\.([\w-]+)|nodes\["([^"]+)"\]|edges\[(\d+)\])\.?(.*)$/.exec(problem.path) ?? [];
   return {
     ...problem,
+    // A draft is sent as one line of JSON, which nobody sees.
+    line: undefined,
     node: plain ?? quoted,
     edge: index === undefined ? undefined : file.edges?.[Number(index)],
     field,
