@@ -1,7 +1,7 @@
 name: orders
 description: Prices orders, and sends the large ones for review.
 nodes:
-  clock: { type: timer, every: 2s, position: { x: 0, y: 0 } }
+  clock: { type: timer, every: 2s, position: { x: 10, y: -120 } }
   shop:
     type: processor
     description: Makes up an order on each tick.
@@ -33,15 +33,16 @@ nodes:
       }
   triage:
     type: router
-    position: { x: 780, y: 90 }
+    position: { x: 830, y: 90 }
     bits:
       - { path: total, gte: 200 }
       - { path: total, lt: 200 }
+    bitNames: [large, small]
     routes: { "0b01": [review], "0b10": [ship] }
   # Made-up orders end at these two nodes, so nothing piles up when nobody is receiving.
   review:
     type: processor
-    position: { x: 1040, y: 0 }
+    position: { x: 1100, y: 0 }
     code: |
       export default async function (message, context) {
         const order = message.json();
@@ -50,7 +51,7 @@ nodes:
       }
   ship:
     type: processor
-    position: { x: 1040, y: 180 }
+    position: { x: 1100, y: 180 }
     code: |
       export default async function (message, context) {
         const order = message.json();
@@ -60,7 +61,7 @@ nodes:
   outbox:
     type: external
     description: Receive your own orders here.
-    position: { x: 1300, y: 90 }
+    position: { x: 1360, y: 90 }
 edges:
   - { from: clock, to: shop }
   - { from: shop, to: price }

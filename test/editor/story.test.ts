@@ -98,15 +98,18 @@ it('goes from an empty canvas to a replayed dead letter, by mouse and keyboard a
   await takeNext('review', '250');
   await press('Acknowledge');
 
+  await label('triage', 'review').getByText('Backed up').waitFor();
+
   await open('price');
   await writeCode(BROKEN);
+  await open('timer');
+  await retype(inspector.getByLabel('Every'), '1h');
   await deploy(2);
+  await press('Fire now');
   await fit();
   await label('timer', 'price').getByText('dead letter').waitFor({ timeout: 45_000 });
   await node('price').getByText('total').waitFor();
   await look('broken');
-  await open('timer');
-  await press('Pause this node');
   await page.getByRole('link', { name: /^Dead letters/ }).click();
   await page.getByRole('link', { name: /total/ }).first().click();
   await page.getByRole('link', { name: 'Open price, line 1' }).waitFor();

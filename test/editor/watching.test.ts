@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises';
 import type { Page } from 'playwright-core';
 import { expect } from 'vitest';
 import { it, screenshot, seriousViolations } from '../support/browser.ts';
+import { canvasOf } from '../support/canvas.ts';
 import { chain, processor } from '../support/fixtures.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
@@ -20,6 +21,7 @@ it('peeks, skips, purges and tails an edge, through a lost connection', async ({
   const panel = page.getByRole('complementary', { name: 'Inspector' });
   await panel.getByText('Halted', { exact: true }).waitFor();
   await panel.getByText(`refused bad ${MARKUP}`).waitFor();
+  await expect.poll(() => canvasOf(page).label('intake', 'step1').textContent()).toMatch(/^Halted.*2 queued.* old$/);
   await panel.getByText(`group: ${MARKUP}`).waitFor();
   expect(await page.locator('img[src=x]').count()).toBe(0);
   expect(await seriousViolations(page)).toEqual([]);

@@ -43,7 +43,7 @@ export function useFitWhenAsked(): void {
   }, [isDue, flow]);
 }
 
-/** Marks what the URL selects, and pans no further than it takes to keep that node in view. */
+/** Marks what the URL selects, and pans no further than it takes to keep that node, or wire, in view. */
 export function useFollowSelection(): void {
   const flow = useReactFlow();
   const selection = useSelection();
@@ -55,15 +55,17 @@ export function useFollowSelection(): void {
     if (isDrawn && id) mark([id]);
   }, [id, isDrawn]);
   useEffect(() => {
-    const node = isDrawn && useGraph.getState().nodes.find((each) => each.id === id);
-    if (!node || !width) return;
-    const { x, y, zoom } = flow.getViewport();
-    const within = (offset: number, start: number, size: number, room: number): number =>
-      Math.max(MARGIN - start * zoom, Math.min(offset, room - MARGIN - (start + size) * zoom));
-    void flow.setViewport({
-      x: within(x, node.position.x, CARD.width, width),
-      y: within(y, node.position.y, CARD.height, height),
-      zoom,
-    });
+    const ends = id?.split('>') ?? [];
+    const corners = useGraph.getState().nodes.flatMap((each) => (ends.includes(each.id) ? [each.position] : []));
+    if (!isDrawn || corners.length === 0 || !width) return;
+    const viewport = flow.getViewport();
+    const { zoom } = viewport;
+    const pan = (axis: 'x' | 'y', size: number, room: number): number => {
+      const starts = corners.map((corner) => corner[axis]);
+      const least = MARGIN - Math.min(...starts) * zoom;
+      const most = room - MARGIN - (Math.max(...starts) + size) * zoom;
+      return least > most ? (least + most) / 2 : Math.max(least, Math.min(viewport[axis], most));
+    };
+    void flow.setViewport({ x: pan('x', CARD.width, width), y: pan('y', CARD.height, height), zoom });
   }, [id, isDrawn, width, height, flow]);
 }

@@ -23,6 +23,7 @@ const MEMBERS: Record<string, Record<string, string>> = {
     'log(…)': "Writes to the node's log.",
     table: "The tenant's key-value store.",
     'fetch(url, options)': "An HTTP call under the tenant's egress rules. Await it.",
+    'secret(name)': 'The value of secret://name, which logs and errors hide. Await it.',
     'write(chunks)': 'Stores an iterable of strings as one large output. Return it.',
   },
   table: {

@@ -36,7 +36,8 @@ addEventListener('keydown', (event) => {
   const pressed = [
     (event.ctrlKey || event.metaKey) && 'mod',
     event.altKey && 'alt',
-    event.shiftKey && 'shift',
+    // Some keyboards need Shift to type these at all.
+    event.shiftKey && !/^[/=-]$/.test(event.key) && 'shift',
     event.key,
   ]
     .filter(Boolean)

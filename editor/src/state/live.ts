@@ -1,6 +1,5 @@
 import type { EdgeStatus, NetworkStatus, NodeStatus } from '@millrace/engine/wire';
 import { create } from 'zustand';
-import { shallow } from 'zustand/shallow';
 import { useDraft } from './draft.ts';
 import { type Ends, edgeKey, nodeOf } from './edits.ts';
 import { checkSession, SERVER_URL } from './session.ts';
@@ -41,6 +40,12 @@ export function useEdgeLive({ from, to }: Ends): Measured<EdgeStatus> | undefine
   return useLive(({ edges }) => edges.get(key));
 }
 
+/** Zustand's `shallow` builds two maps a call, which drops frames when it runs for thousands of nodes and edges. */
+function isSame<Value extends object>(before: Value, next: Value): boolean {
+  const keys = Object.keys(next) as (keyof Value)[];
+  return keys.length === Object.keys(before).length && keys.every((key) => before[key] === next[key]);
+}
+
 /** Follows a deployed network's status, reconnecting for ever, until the returned function is called. */
 export function watchLive(tenant: string, network: string): () => void {
   const readings = new Map<string, { at: number; count: number }[]>();
@@ -60,8 +65,12 @@ export function watchLive(tenant: string, network: string): () => void {
     const rate = Math.max(0, count - first.count) / Math.max(0.5, (now.at - first.at) / 1000);
     const before = previous.get(key);
     const history = [...(before?.history ?? Array<number>(SAMPLES).fill(0)).slice(1), rate];
-    const next = { ...status, rate, history: before && shallow(before.history, history) ? before.history : history };
-    return [key, before && shallow(before, next) ? before : next];
+    const next = {
+      ...status,
+      rate,
+      history: before?.history.every((each, index) => each === history[index]) ? before.history : history,
+    };
+    return [key, before && isSame(before, next) ? before : next];
   }
 
   const after = (delayMs: number, action: () => void): void => {
