@@ -1,4 +1,6 @@
+import { type LibraryClient, libraryClient } from './library.ts';
 import type {
+  AuditEntry,
   Identity,
   Json,
   Landing,
@@ -9,9 +11,7 @@ import type {
   PageRequest,
   Problem,
   ReceivedMessage,
-  Role,
   SignedIn,
-  SignInLink,
   Template,
 } from '@millrace/engine/wire';
 import { type BodyReader, bodyReader } from './bodies.ts';
@@ -19,6 +19,19 @@ import type { Connection } from './connection.ts';
 import type { MillraceError } from './errors.ts';
 import { Http, path } from './http.ts';
 import { type NetworkClient, networkBody, networkClient } from './network.ts';
+import {
+  type AccountClient,
+  accountClient,
+  type InvitationClient,
+  invitationClient,
+  type KeyClient,
+  keyClient,
+  type MemberClient,
+  makeLink,
+  memberClient,
+  type OneTimeLink,
+} from './people.ts';
+import { type SecretClient, secretClient } from './secrets.ts';
 
 const TENANTS = '/v1/tenants';
 
@@ -34,9 +47,6 @@ export interface ClientOptions {
   /** Ends the sends that are under way or waiting, and the downloads of `body`. */
   signal?: AbortSignal;
 }
-
-/** What a key holds: a role in its tenant, or the use of one External node. */
-export type Grant = { role: Role } | { network: string; node: string };
 
 export interface NodeTypeSummary {
   type: string;
@@ -57,19 +67,17 @@ export interface NodeTypeSummary {
   examples: { config: Record<string, Json>; input: string; output: string[] }[];
 }
 
-export interface KeyClient {
-  list(page?: PageRequest): Promise<Page<{ id: string; createdAt: string } & Grant>>;
-  /** The key itself is given only this once. */
-  create(grant: Grant): Promise<{ id: string; key: string }>;
-  revoke(id: string): Promise<void>;
-}
-
-export interface TenantClient {
+export interface TenantClient extends LibraryClient {
   networks(page?: PageRequest): Promise<Page<NetworkSummary>>;
   network(name: string): NetworkClient;
   /** Every fault in a network, or in its text as YAML or JSON. None means that it can be deployed. */
   validate(file: NetworkFile | string): Promise<Problem[]>;
   readonly keys: KeyClient;
+  readonly members: MemberClient;
+  readonly invitations: InvitationClient;
+  /** Who changed what and when, newest first. */
+  audit(page?: PageRequest): Promise<Page<AuditEntry>>;
+  readonly secrets: SecretClient;
 }
 
 export interface Client {
@@ -82,11 +90,14 @@ export interface Client {
   };
   /** Whose key this is. The operator's belongs to no tenant. */
   me(): Promise<Identity>;
-  /** For a page that the server itself served: trades a link's token, or a key, for a cookie. */
-  signIn(proof: { link: string } | { key: string }): Promise<SignedIn>;
+  /** For a page that the server itself served: trades a password, a link's token or a key for a cookie. */
+  signIn(proof: { email: string; password: string } | { link: string } | { key: string }): Promise<SignedIn>;
   signOut(): Promise<void>;
   /** A link that signs one browser in as this key, once and within 15 minutes. */
-  signInLink(landing?: Landing): Promise<SignInLink & { url: string }>;
+  signInLink(landing?: Landing): Promise<OneTimeLink>;
+  /** For the operator's key: a link that sets any account's password, once and within a day. */
+  resetLink(email: string): Promise<OneTimeLink>;
+  readonly account: AccountClient;
   templates(): Promise<Page<Template>>;
   nodeTypes(): Promise<Page<NodeTypeSummary>>;
   /** The body of a message from `receive`, `peek`, `tail` or a dead letter, whether it is inline or spilled. */
@@ -96,15 +107,16 @@ export interface Client {
 function tenantClient(connection: Connection, base: string): TenantClient {
   const { http } = connection;
   return {
+    ...libraryClient(http, base),
     networks: (query) => http.json('GET', `${base}/networks`, { query }),
     network: (name) => networkClient(connection, path(base, 'networks', name)),
+    secrets: secretClient(http, base),
     validate: async (file) =>
       (await http.json<{ errors: Problem[] }>('POST', `${base}/validate`, networkBody(file))).errors,
-    keys: {
-      list: (query) => http.json('GET', `${base}/keys`, { query }),
-      create: (json) => http.json('POST', `${base}/keys`, { json }),
-      revoke: async (id) => http.json('DELETE', path(base, 'keys', id)),
-    },
+    keys: keyClient(http, `${base}/keys`),
+    members: memberClient(http, `${base}/members`),
+    invitations: invitationClient(http, `${base}/invitations`),
+    audit: (query) => http.json('GET', `${base}/audit`, { query }),
   };
 }
 
@@ -121,10 +133,9 @@ export function createClient({ url, key, retryForMs = 60_000, onRetry, signal }:
     me: () => http.json('GET', '/v1/me'),
     signIn: (json) => http.json('POST', '/v1/sessions', { json }),
     signOut: () => http.json('DELETE', '/v1/sessions/current'),
-    async signInLink(landing) {
-      const link = await http.json<SignInLink>('POST', '/v1/sign-in-links', { json: { landing } });
-      return { ...link, url: http.urlOf(link.path) };
-    },
+    signInLink: (landing) => makeLink(http, '/v1/sign-in-links', { landing }),
+    resetLink: (email) => makeLink(http, '/v1/reset-links', { email }),
+    account: accountClient(http),
     templates: () => http.json('GET', '/v1/templates'),
     nodeTypes: () => http.json('GET', '/v1/node-types'),
     body: (message) => bodyReader(http, message, connection.retrying),

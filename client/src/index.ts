@@ -4,8 +4,6 @@ export {
   type Client,
   type ClientOptions,
   createClient,
-  type Grant,
-  type KeyClient,
   type NodeTypeSummary,
   type TenantClient,
 } from './client.ts';
@@ -14,5 +12,8 @@ export { MillraceError, Outage } from './errors.ts';
 export type { DeadLetterClient, DeployOptions, EdgeClient, NetworkClient } from './network.ts';
 export type { NodeClient } from './node.ts';
 export { everyItem } from './pages.ts';
+export type { AccountClient, InvitationClient, KeyClient, MemberClient, OneTimeLink } from './people.ts';
+export type { SecretClient } from './secrets.ts';
 export type { SendOptions } from './sender.ts';
 export type { UploadOptions, UploadSource } from './upload.ts';
+export type { LibraryClient, MessageTypeClient, ShelfClient, VersionCondition } from './library.ts';

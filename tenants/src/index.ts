@@ -1,6 +1,20 @@
-export { type Grant, may, mayGrant, type Need, type Place, type Principal, ROLES } from './access.ts';
-export type { KeySummary } from './keys.ts';
+export {
+  actorOf,
+  type Grant,
+  may,
+  mayGrant,
+  type Need,
+  type Person,
+  type Place,
+  type Principal,
+  ROLES,
+} from './access.ts';
+export { KEY_CACHE_MS } from './key-ring.ts';
+export type { Guess } from './people/accounts.ts';
+export { PASSWORD_LENGTH } from './people/passwords.ts';
+export type { SecretsOptions } from './secrets/secrets.ts';
 export type { Pass } from './sessions.ts';
 export type { LoadedTenant, TenantBase } from './suppliers.ts';
 export { checkMasterKey, tenantIdsIn } from './survey.ts';
 export { type TenantSummary, Tenants, type TenantsOptions } from './tenants.ts';
+export { CONFIG } from './library/libraries.ts';

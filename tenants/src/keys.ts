@@ -1,12 +1,11 @@
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
-import { isName, MillraceError } from '@millrace/engine';
+import { type Actor, isName, type KeyRequest, type KeySummary, MillraceError } from '@millrace/engine';
 import { type Grant, ROLES } from './access.ts';
 import type { KeyRecord } from './store/records.ts';
 
-/** All that is ever shown of a key after it is made. */
-export type KeySummary = { readonly id: string; readonly createdAt: string } & Grant;
-
 export const newId = (): string => randomBytes(10).toString('hex');
+
+export const newToken = (): string => randomBytes(32).toString('hex');
 
 /** A key is 256 random bits, so a quick hash is as hard to reverse as a slow one. */
 export const hashOf = (key: string): string => createHash('sha256').update(key).digest('hex');
@@ -16,7 +15,14 @@ export const sameHash = (one: string, other: string): boolean => timingSafeEqual
 /** A key carries its id, so it is found without looking anything up by its secret. */
 export const idIn = (key: string): string | undefined => /^mr_([\da-f]{20})_[\da-f]{64}$/.exec(key)?.[1];
 
-export const summaryOf = ({ id, grant, createdAt }: KeyRecord): KeySummary => ({ id, ...grant, createdAt });
+export const summaryOf = ({ id, name, grant, createdAt, createdBy, expiresAt }: KeyRecord): KeySummary => ({
+  id,
+  name,
+  ...grant,
+  createdAt,
+  createdBy,
+  expiresAt,
+});
 
 function checkedGrant(grant: Grant): Grant {
   if ('role' in grant) {
@@ -29,9 +35,10 @@ function checkedGrant(grant: Grant): Grant {
   });
 }
 
-export function newKey(tenantId: string, grant: Grant): { key: string; record: KeyRecord } {
+export function newKey(tenantId: string, request: KeyRequest, createdBy?: Actor): { key: string; record: KeyRecord } {
   const id = newId();
-  const key = `mr_${id}_${randomBytes(32).toString('hex')}`;
+  const key = `mr_${id}_${newToken()}`;
   const createdAt = new Date().toISOString();
-  return { key, record: { format: 1, id, tenantId, hash: hashOf(key), grant: checkedGrant(grant), createdAt } };
+  const terms = { grant: checkedGrant(request), name: request.name, expiresAt: request.expiresAt };
+  return { key, record: { format: 1, id, tenantId, hash: hashOf(key), ...terms, createdAt, createdBy } };
 }

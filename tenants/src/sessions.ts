@@ -1,7 +1,6 @@
-import { randomBytes } from 'node:crypto';
 import type { Landing } from '@millrace/engine';
-import type { Principal } from './access.ts';
-import { hashOf, sameHash } from './keys.ts';
+import type { Person, Principal } from './access.ts';
+import { hashOf, newToken, sameHash } from './keys.ts';
 import type { PassKind, PassOwner, PassRecord } from './store/records.ts';
 import type { Store } from './store/store.ts';
 
@@ -17,6 +16,7 @@ export interface Pass {
 interface Owners {
   readonly adminHash: string;
   key(id: string): Promise<Principal | undefined>;
+  person(id: string): Promise<Person | undefined>;
 }
 
 /** Browser sessions, and the one-time links that start them. Each names its owner, and holds no rights of its own. */
@@ -54,16 +54,24 @@ export class Sessions {
   }
 
   async #issue(kind: PassKind, principal: Principal, landing?: Landing): Promise<Pass> {
-    const token = randomBytes(32).toString('hex');
-    const owner: PassOwner =
-      principal.kind === 'key' ? { kind: 'key', id: principal.id } : { kind: 'operator', seal: this.#sealOf(token) };
-    const record: PassRecord = { format: 1, owner, landing };
+    const token = newToken();
+    const record: PassRecord = { format: 1, owner: this.#ownerOf(principal, token), landing };
     await this.#store.addPass(kind, hashOf(token), record, LIFE_MS[kind]);
     return { token, expiresAt: new Date(Date.now() + LIFE_MS[kind]).toISOString() };
   }
 
+  #ownerOf(principal: Principal, token: string): PassOwner {
+    if (principal.kind === 'operator') return { kind: 'operator', seal: this.#sealOf(token) };
+    const { id } = principal;
+    return principal.kind === 'key' ? { kind: 'key', id } : { kind: 'person', id, stamp: principal.stamp };
+  }
+
   async #principalOf(owner: PassOwner, token: string): Promise<Principal | undefined> {
     if (owner.kind === 'key') return this.#owners.key(owner.id);
+    if (owner.kind === 'person') {
+      const person = await this.#owners.person(owner.id);
+      return person?.stamp === owner.stamp ? person : undefined;
+    }
     return owner.kind === 'operator' && sameHash(owner.seal, this.#sealOf(token)) ? { kind: 'operator' } : undefined;
   }
 

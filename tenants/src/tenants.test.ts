@@ -54,7 +54,7 @@ it('accepts only a whole key', async ({ tenants }) => {
 
 it('writes no key of any kind to Redis in the clear', async ({ tenants, redis, server }) => {
   const { tenant, key } = await tenants.create('acme');
-  const second = await tenants.createKey(tenant, { role: 'user' });
+  const second = await tenants.keys.create(tenant, { role: 'user' });
   const { wrappedKey } = JSON.parse(await redis.hget(NAMES.tenants, tenant.id));
   const master = Buffer.from(masterKey, 'base64');
   const tenantKey = createCipher(master).open(Buffer.from(wrappedKey, 'base64'), `tenant:${tenant.id}`);
@@ -90,25 +90,25 @@ it('refuses bad settings before it writes anything', async ({ open, redis }) => 
 it('revokes a key at once on this server, and soon on another', async ({ tenants, open }) => {
   const other = await open();
   const { tenant, key: ownerKey } = await tenants.create('acme');
-  const { id, key } = await tenants.createKey(tenant, { network: 'orders', node: 'ship' });
+  const { id, key } = await tenants.keys.create(tenant, { network: 'orders', node: 'ship' });
   for (const each of [tenants, other]) {
     expect((await each.authenticate(key)).grant).toEqual({ network: 'orders', node: 'ship' });
   }
-  await tenants.revokeKey(tenant, id);
+  await tenants.keys.revoke(tenant, id);
   expect(await tenants.authenticate(key)).toBeUndefined();
   await expect.poll(() => other.authenticate(key)).toBeUndefined();
   expect(await other.authenticate(ownerKey)).toBeDefined();
-  expect((await other.listKeys(tenant)).items).toEqual([
-    { id: expect.any(String), role: 'owner', createdAt: expect.any(String) },
+  expect((await other.keys.list(tenant)).items).toEqual([
+    expect.objectContaining({ role: 'owner', name: 'First key', createdBy: { kind: 'operator' } }),
   ]);
 });
 
 it("neither shows nor revokes another tenant's key", async ({ tenants }) => {
   const [acme, globex] = await Promise.all([tenants.create('acme'), tenants.create('globex')]);
   const { id } = await tenants.authenticate(acme.key);
-  await expect(tenants.getKey(globex.tenant, id)).rejects.toMatchObject({ kind: 'not-found' });
-  await expect(tenants.revokeKey(globex.tenant, id)).rejects.toMatchObject({ kind: 'not-found' });
-  expect(await tenants.getKey(acme.tenant, id)).toMatchObject({ role: 'owner' });
+  await expect(tenants.keys.get(globex.tenant, id)).rejects.toMatchObject({ kind: 'not-found' });
+  await expect(tenants.keys.revoke(globex.tenant, id)).rejects.toMatchObject({ kind: 'not-found' });
+  expect(await tenants.keys.get(acme.tenant, id)).toMatchObject({ role: 'owner' });
 });
 
 it('gives a name to one of several servers that ask at once', async ({ tenants, open }) => {
@@ -124,7 +124,7 @@ it("keeps apart, and pages through, names that look like prefixes or the store's
   for (const { tenant, key } of made) {
     expect((await other.byName(tenant.name)).id).toBe(tenant.id);
     expect((await other.authenticate(key)).tenant.name).toBe(tenant.name);
-    expect((await other.listKeys(tenant)).items).toHaveLength(1);
+    expect((await other.keys.list(tenant)).items).toHaveLength(1);
   }
   const first = await other.list({ limit: 6 });
   const second = await other.list({ limit: 6, cursor: first.next });
@@ -139,16 +139,16 @@ it('refuses a bad name or grant, and stores nothing', async ({ tenants }) => {
   }
   const { tenant } = await tenants.create('acme');
   for (const grant of [{}, { role: 'root' }, { network: 'a' }, { role: 'user', network: 'a', node: 'b' }]) {
-    await expect(tenants.createKey(tenant, grant)).rejects.toMatchObject({ code: 'BAD_GRANT' });
+    await expect(tenants.keys.create(tenant, grant)).rejects.toMatchObject({ code: 'BAD_GRANT' });
   }
-  expect((await tenants.listKeys(tenant)).items).toHaveLength(1);
+  expect((await tenants.keys.list(tenant)).items).toHaveLength(1);
 });
 
 it('starts and revokes on a full Redis', async ({ tenants, open, redis }) => {
   const { tenant, key } = await tenants.create('acme');
   await redis.config('SET', 'maxmemory', 1);
   const other = await open();
-  await other.revokeKey(tenant, (await other.authenticate(key)).id);
+  await other.keys.revoke(tenant, (await other.authenticate(key)).id);
   expect(await other.authenticate(key)).toBeUndefined();
 });
 

@@ -1,3 +1,5 @@
+import { Libraries, loadLibrary } from './library/libraries.ts';
+import { areLinked, Links } from './links/links.ts';
 import {
   isName,
   MillraceError,
@@ -8,19 +10,23 @@ import {
   type TenantDirectory,
 } from '@millrace/engine';
 import type { Redis } from 'ioredis';
-import type { Grant, Principal } from './access.ts';
+import type { Principal } from './access.ts';
+import { AuditLog } from './audit/audit-log.ts';
 import { parseRules } from './egress/guard.ts';
-import { hashOf, idIn, type KeySummary, newId, newKey, sameHash, summaryOf } from './keys.ts';
+import { KeyRing } from './key-ring.ts';
+import { hashOf, newId, newKey, sameHash } from './keys.ts';
 import { LookupCache } from './lookup-cache.ts';
 import { MasterKey } from './master-key.ts';
+import { createPeople, type People } from './people/people.ts';
+import { Secrets, type SecretsOptions } from './secrets/secrets.ts';
 import { Sessions } from './sessions.ts';
 import { Settings } from './settings/settings.ts';
 import { Snapshots } from './snapshots.ts';
-import type { KeyRecord, TenantRecord } from './store/records.ts';
+import type { TenantRecord } from './store/records.ts';
 import { Store } from './store/store.ts';
 import type { LoadedTenant, Suppliers } from './suppliers.ts';
 
-/** How long another server may go on honouring a revoked key. */
+/** How long another server may go on finding a tenant by a name that is no longer its own. */
 const CACHE_MS = 500;
 
 export interface TenantsOptions {
@@ -33,6 +39,7 @@ export interface TenantsOptions {
   allowEgress: readonly string[];
   /** The server's own folders, which no grant may overlap. */
   reservedFolders?: readonly string[];
+  secrets?: SecretsOptions;
 }
 
 export interface TenantSummary {
@@ -40,25 +47,28 @@ export interface TenantSummary {
   readonly createdAt: string;
 }
 
-type TenantId = Pick<Tenant, 'id'>;
-
 /** The tenants of one Redis, and their keys. It checks no one's rights: ask `may` and `mayGrant` first. */
 export class Tenants implements TenantDirectory {
+  readonly keys: KeyRing;
+  readonly people: People;
   readonly sessions: Sessions;
+  readonly audit: AuditLog;
   readonly settings: Settings;
+  readonly libraries = new Libraries((id) => this.touch(id));
+  readonly links = new Links((name) => this.byName(name));
+  readonly secrets: Secrets;
   readonly #store: Store;
   readonly #master: MasterKey;
   readonly #adminHash: string;
   readonly #snapshots: Snapshots;
   readonly #suppliers: Suppliers = {
-    secret: () => (reference) => Promise.reject(new Error(`There is no secret "${reference}".`)),
-    library: async () => ({ revision: '', config: {}, functions: new Map() }),
-    linked: async () => false,
+    secret: (tenant) => this.secrets.readerFor(tenant),
+    library: loadLibrary,
+    linked: areLinked,
   };
   readonly #ids = new LookupCache<string>(CACHE_MS, (name) => this.#store.tenantId(name));
-  readonly #keys = new LookupCache<KeyRecord>(CACHE_MS, (id) => this.#store.key(id));
 
-  private constructor({ redis, masterKey, adminKey, allowEgress, reservedFolders = [] }: TenantsOptions) {
+  private constructor({ redis, masterKey, adminKey, allowEgress, reservedFolders = [], secrets = {} }: TenantsOptions) {
     if (!/^[ -~]+$/.test(adminKey.trim())) {
       throw new MillraceError(
         'BAD_ADMIN_KEY',
@@ -78,10 +88,15 @@ export class Tenants implements TenantDirectory {
       defaultRules: parseRules({ allow: allowEgress }, '--allow-egress'),
       suppliers: this.#suppliers,
     });
+    this.secrets = new Secrets(secrets, (id) => this.touch(id));
     this.settings = new Settings(this.#store, reservedFolders, (id) => this.touch(id));
+    this.keys = new KeyRing(redis, this.#store, (id) => this.byId(id));
+    this.people = createPeople(redis, { tenant: (id) => this.byId(id), key: (id) => this.keys.holder(id) });
+    this.audit = new AuditLog(redis);
     this.sessions = new Sessions(this.#store, {
       adminHash: this.#adminHash,
-      key: async (id) => this.#holderOf(await this.#keys.get(id)),
+      key: (id) => this.keys.holder(id),
+      person: async (id) => (await this.people.accounts.byId(id))?.person,
     });
   }
 
@@ -99,7 +114,7 @@ export class Tenants implements TenantDirectory {
       });
     }
     const id = newId();
-    const { key, record: owner } = newKey(id, { role: 'owner' });
+    const { key, record: owner } = newKey(id, { role: 'owner', name: 'First key' }, { kind: 'operator' });
     const wrappedKey = this.#master.newWrappedKey(id);
     const record: TenantRecord = { format: 1, id, name, wrappedKey, createdAt: owner.createdAt };
     const tenant = await this.#snapshots.revive(record);
@@ -146,51 +161,14 @@ export class Tenants implements TenantDirectory {
     return { items: items.map(({ name, createdAt }) => ({ name, createdAt })), next };
   }
 
-  /** Only its hash is stored, so this is the one time that `key` can be seen. */
-  async createKey(tenant: TenantId, grant: Grant): Promise<{ id: string; key: string }> {
-    const { key, record } = newKey(tenant.id, grant);
-    await this.#store.addKey(record);
-    return { id: record.id, key };
-  }
-
-  async listKeys(tenant: TenantId, page: PageRequest = {}): Promise<Page<KeySummary>> {
-    const { items, next } = await this.#store.keys(tenant.id, page);
-    return { items: items.map(summaryOf), next };
-  }
-
-  /** Refuses with `not-found` unless the key is this tenant's. */
-  async getKey(tenant: TenantId, id: string): Promise<KeySummary> {
-    const record = await this.#store.key(id);
-    if (record?.tenantId === tenant.id) return summaryOf(record);
-    throw new MillraceError('KEY_NOT_FOUND', 'This tenant has no key with that id.', {
-      kind: 'not-found',
-      fix: "List the tenant's keys to see their ids. A revoked key is no longer listed.",
-    });
-  }
-
-  /** Refuses with `not-found` unless the key is this tenant's. */
-  async revokeKey(tenant: TenantId, id: string): Promise<void> {
-    await this.getKey(tenant, id);
-    await this.#store.removeKey(tenant.id, id).finally(() => this.#keys.forget(id));
-  }
-
   /** `bearer` is the key alone, without the word "Bearer". */
   async authenticate(bearer: string): Promise<Principal | undefined> {
-    const hash = hashOf(bearer);
-    if (sameHash(hash, this.#adminHash)) return { kind: 'operator' };
-    const id = idIn(bearer);
-    const record = id === undefined ? undefined : await this.#keys.get(id);
-    return record && sameHash(hash, record.hash) ? this.#holderOf(record) : undefined;
+    return sameHash(hashOf(bearer), this.#adminHash) ? { kind: 'operator' } : this.keys.authenticate(bearer);
   }
 
   /** Ends the tenants' outbound connections. */
   async close(): Promise<void> {
     await this.#snapshots.close();
-  }
-
-  async #holderOf(record: KeyRecord | undefined): Promise<Principal | undefined> {
-    if (!record) return undefined;
-    const tenant = await this.byId(record.tenantId);
-    return tenant && { kind: 'key', id: record.id, tenant, grant: record.grant };
+    await this.secrets.close();
   }
 }

@@ -36,6 +36,8 @@ export interface PageRequest {
 }
 
 export type * from './people.ts';
+export type * from './wire-library.ts';
+export type * from './wire-secrets.ts';
 
 export type Role = 'owner' | 'admin' | 'user' | 'read_only';
 

@@ -5,8 +5,10 @@ import { registerDeadLetters } from './commands/dead-letters.ts';
 import { registerHandles } from './commands/handles.ts';
 import { registerInspect } from './commands/inspect.ts';
 import { registerNetworks } from './commands/networks.ts';
+import { registerPeople } from './commands/people.ts';
 import { registerReceive } from './commands/receive.ts';
 import { registerRun } from './commands/run.ts';
+import { registerSecrets } from './commands/secrets.ts';
 import { registerSend } from './commands/send.ts';
 import { registerStatus } from './commands/status.ts';
 import { registerValidate } from './commands/validate.ts';
@@ -31,7 +33,7 @@ function group(heading: string, ...registrations: ((program: Command) => void)[]
 group('With no server:', registerValidate, registerRun);
 group('Networks:', registerNetworks, registerStatus, registerVersions);
 group('Messages:', registerSend, registerReceive, registerInspect, registerHandles, registerDeadLetters);
-group('Access:', registerAccess);
+group('Access:', registerAccess, registerPeople, registerSecrets);
 // These load the whole server, which the commands above start much sooner without.
 if (!program.commands.some((command) => command.name() === process.argv[2])) {
   const [{ registerStart }, { registerBackup }] = await Promise.all([import('./start.ts'), import('./backup.ts')]);

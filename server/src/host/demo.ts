@@ -23,7 +23,7 @@ async function demoKey(path: string, tenants: Tenants, tenant: Tenant): Promise<
   const kept = (await readFile(path, 'utf8').catch(() => '')).trim();
   const principal = await tenants.authenticate(kept);
   if (principal?.kind === 'key' && principal.tenant.id === tenant.id) return kept;
-  const { key } = await tenants.createKey(tenant, { role: 'owner' });
+  const { key } = await tenants.keys.create(tenant, { role: 'owner' });
   await writeFile(path, `${key}\n`, { mode: 0o600 });
   return key;
 }

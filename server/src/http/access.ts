@@ -1,5 +1,5 @@
 import { type Identity, MillraceError, quoted, type Tenant } from '@millrace/engine';
-import { may, type Need, type Principal, type Tenants } from '@millrace/tenants';
+import { type Grant, may, mayGrant, type Need, type Person, type Principal, type Tenants } from '@millrace/tenants';
 import type { Request } from 'express';
 import type { Params, Route } from './route.ts';
 import { checkOwnPage, sessionToken } from './session-cookie.ts';
@@ -11,31 +11,51 @@ export interface Admission {
   readonly tenant?: Tenant;
 }
 
-const KEY_FOR: Readonly<Record<Need, string>> = {
+const KEY_FOR: Readonly<Record<Need | 'person', string>> = {
   read: 'a key with the read_only role or above',
   bulk: 'any key of this tenant',
   exchange: "a key with the user role or above, or this node's own key",
   operate: 'a key with the user role or above',
   administer: 'a key with the admin or owner role',
+  own: 'a key with the owner role',
+  person: 'a session that began with an email address and a password',
   operator: "the server's admin key",
 };
 
-export const identityOf = (principal: Principal): Identity =>
-  principal.kind === 'operator'
-    ? { operator: true }
-    : { operator: false, tenant: principal.tenant.name, id: principal.id, ...principal.grant };
+async function membershipsOf({ roles }: Person, tenants: Tenants): Promise<Identity['tenants']> {
+  const found = await Promise.all([...roles].map(async ([id, role]) => ({ tenant: await tenants.byId(id), role })));
+  return found
+    .flatMap(({ tenant, role }) => (tenant ? [{ name: tenant.name, role }] : []))
+    .sort((one, other) => (one.name < other.name ? -1 : 1));
+}
+
+export async function identityOf(principal: Principal, tenants: Tenants): Promise<Identity> {
+  if (principal.kind === 'operator') return { operator: true };
+  const { id } = principal;
+  if (principal.kind === 'key') return { operator: false, tenant: principal.tenant.name, id, ...principal.grant };
+  const { email, name } = principal;
+  return { operator: false, id, email, name, tenants: await membershipsOf(principal, tenants) };
+}
+
+export function checkGrant(principal: Principal, grant: Grant, tenant: Tenant): void {
+  if (mayGrant(principal, grant, tenant)) return;
+  throw new MillraceError('FORBIDDEN', 'No one may give or take away a higher role than their own.', {
+    kind: 'forbidden',
+    fix: 'Ask an owner.',
+  });
+}
 
 export async function principalOfKey(key: string, tenants: Tenants): Promise<Principal> {
   const principal = await tenants.authenticate(key);
   if (principal) return principal;
-  throw new MillraceError('KEY_UNKNOWN', 'The key is unknown to this server, or was revoked.', {
+  throw new MillraceError('KEY_UNKNOWN', 'The key is unknown to this server, has expired, or was revoked.', {
     kind: 'unauthenticated',
     fix: "Check that all of it was copied, or ask one of the tenant's admins for a new one.",
   });
 }
 
 /** By the request's key, or without one by its cookie. */
-export async function authenticate(request: Request, tenants: Tenants): Promise<Principal> {
+async function authenticate(request: Request, tenants: Tenants): Promise<Principal> {
   const key = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
   if (key !== undefined) return principalOfKey(key, tenants);
   const token = sessionToken(request);
@@ -54,9 +74,16 @@ export async function authenticate(request: Request, tenants: Tenants): Promise<
   });
 }
 
+async function tenantOpenTo(principal: Principal, name: string, tenants: Tenants): Promise<Tenant | undefined> {
+  if (principal.kind === 'operator') return tenants.byName(name);
+  if (principal.kind === 'key') return principal.tenant;
+  const own = await Promise.all([...principal.roles.keys()].map((id) => tenants.byId(id)));
+  return own.find((tenant) => tenant?.name === name);
+}
+
 /** Another tenant's name is never looked up, so neither the answer nor its timing tells whether it exists. */
 async function tenantNamed(name: string, principal: Principal, tenants: Tenants): Promise<Tenant> {
-  const tenant = principal.kind === 'operator' ? await tenants.byName(name) : principal.tenant;
+  const tenant = await tenantOpenTo(principal, name, tenants);
   if (tenant?.name === name) return tenant;
   throw new MillraceError('TENANT_NOT_FOUND', `This key knows no tenant called ${quoted(name)}.`, {
     kind: 'not-found',
@@ -70,8 +97,10 @@ export async function admit({ needs }: Route, request: Request, tenants: Tenants
   const { tenant: name, network, node }: Params = request.params;
   const principal = await authenticate(request, tenants);
   const tenant = name === undefined ? undefined : await tenantNamed(name, principal, tenants);
-  if (needs === 'key' || may(principal, needs, { tenant, network, node })) return { principal, tenant };
-  throw new MillraceError('FORBIDDEN', 'This key may not do that.', {
+  if (needs === 'key') return { principal, tenant };
+  if (needs === 'person' ? principal.kind === 'person' : may(principal, needs, { tenant, network, node }))
+    return { principal, tenant };
+  throw new MillraceError('FORBIDDEN', `This ${principal.kind === 'person' ? 'account' : 'key'} may not do that.`, {
     kind: 'forbidden',
     fix: `Use ${KEY_FOR[needs]}.`,
   });

@@ -1,3 +1,6 @@
+import { functionRoutes } from './routes/functions.ts';
+import { linkRoutes } from './routes/links.ts';
+import { messageTypeRoutes } from './routes/message-types.ts';
 import { MillraceError } from '@millrace/engine';
 import express, { type Express, type RequestHandler } from 'express';
 import helmet from 'helmet';
@@ -5,13 +8,19 @@ import { editorFiles } from './editor.ts';
 import { openApiRoute } from './openapi.ts';
 import { answerWithProblem, HttpError } from './problem.ts';
 import type { Route, Services } from './route.ts';
+import { accountRoutes } from './routes/account.ts';
+import { auditRoutes } from './routes/audit.ts';
 import { bulkRoutes } from './routes/bulk.ts';
 import { deadLetterRoutes } from './routes/dead-letters.ts';
 import { draftRoutes } from './routes/drafts.ts';
 import { eventRoutes } from './routes/events.ts';
 import { externalRoutes } from './routes/external.ts';
+import { invitationRoutes } from './routes/invitations.ts';
+import { keyRoutes } from './routes/keys.ts';
+import { memberRoutes } from './routes/members.ts';
 import { networkRoutes } from './routes/networks.ts';
 import { operationRoutes } from './routes/operations.ts';
+import { secretRoutes } from './routes/secrets.ts';
 import { sessionRoutes } from './routes/sessions.ts';
 import { systemRoutes } from './routes/system.ts';
 import { tenantSettingsRoutes } from './routes/tenant-settings.ts';
@@ -29,9 +38,18 @@ const API: readonly Route[] = [
   ...deadLetterRoutes,
   ...eventRoutes,
   ...draftRoutes,
+  ...messageTypeRoutes,
+  ...functionRoutes,
+  ...linkRoutes,
   ...sessionRoutes,
+  ...accountRoutes,
+  ...keyRoutes,
+  ...memberRoutes,
+  ...invitationRoutes,
+  ...auditRoutes,
   ...tenantRoutes,
   ...tenantSettingsRoutes,
+  ...secretRoutes,
   ...systemRoutes,
 ];
 

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { MillraceError, messageOf } from '@millrace/engine';
 import type { Request } from 'express';
 import { checkStructure } from './json-structure.ts';
+import { checkNotLapsed } from './lapse.ts';
 import { HttpError } from './problem.ts';
 
 const tooLarge = (maxBytes: number): MillraceError =>
@@ -28,6 +29,7 @@ async function* chunksOf(request: Request, maxBytes: number): AsyncGenerator<Buf
     });
   }
   if (bytes > maxBytes) throw tooLarge(maxBytes);
+  checkNotLapsed(request.res);
 }
 
 /** The body as it arrives. What the headers alone rule out is refused before a byte is read. */

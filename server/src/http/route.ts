@@ -1,7 +1,9 @@
 import type { EdgeApi, Logger, NetworkApi, NodeApi, NodeTypes, Sandbox, Tenant, TenantApi } from '@millrace/engine';
-import type { Need, Principal, Tenants } from '@millrace/tenants';
+import type { LoadedTenant, Need, Person, Principal, Tenants } from '@millrace/tenants';
 import type { Request, Response } from 'express';
 import type { z } from 'zod';
+import type { AuditNote } from './audit.ts';
+import { onLapse } from './lapse.ts';
 
 export const TENANT = '/v1/tenants/:tenant';
 export const NETWORK = `${TENANT}/networks/:network` as const;
@@ -29,8 +31,12 @@ export interface Declaration<Path extends string = string, Body = unknown, Query
   readonly method: 'get' | 'post' | 'put' | 'patch' | 'delete';
   readonly path: Path;
   readonly summary: string;
-  /** `nothing` is open to all, and `key` to any valid key. */
-  readonly needs: Need | 'key' | 'nothing';
+  /** `nothing` is open to all, `key` to any valid key or session, and `person` only to someone with an account. */
+  readonly needs: Need | 'key' | 'person' | 'nothing';
+  /** Every route but a GET or an `exchange` goes in the audit log. False for traffic, and for what changes nothing. */
+  readonly audit?: false;
+  /** It takes a right away, so it answers only once every server has stopped honouring that right. */
+  readonly revokes?: true;
   readonly query?: z.ZodType<Query>;
   readonly headers?: z.ZodType<Headers> & { readonly shape: object };
   /** A JSON body. */
@@ -58,11 +64,14 @@ type Call<Path, Body, Query, Headers> = {
   request: Request;
   response: Response;
   principal: Principal;
+  /** On a route that needs one. */
+  person: Person;
+  audit: AuditNote;
   params: Record<ParamNames<Path>, string>;
   body: Body;
   query: Query;
   headers: Headers;
-} & Under<Path, typeof TENANT, { tenant: Tenant }> &
+} & Under<Path, typeof TENANT, { tenant: LoadedTenant }> &
   Under<Path, typeof NETWORK, { network: NetworkApi }> &
   Under<Path, typeof NODE, { node: NodeApi }> &
   Under<Path, typeof EDGE, { edge: EdgeApi }>;
@@ -81,10 +90,11 @@ export const route = <Path extends string, Body, Query, Headers, Answer = unknow
   handle: (call: Call<Path, Body, Query, Headers>) => NoInfer<Answer> | Promise<NoInfer<Answer>>,
 ): Route => ({ ...declaration, handle });
 
-/** Aborts once the client has gone. */
+/** Aborts once the client has gone, or has lost the right to this request. */
 export function whileConnected(response: Response): AbortSignal {
   if (response.destroyed) return AbortSignal.abort();
   const controller = new AbortController();
   response.once('close', () => response.writableEnded || controller.abort());
+  onLapse(response, () => controller.abort());
   return controller.signal;
 }

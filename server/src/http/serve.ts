@@ -2,8 +2,10 @@ import { MillraceError, problemsOf } from '@millrace/engine';
 import type { Request, RequestHandler, Response } from 'express';
 import { z } from 'zod';
 import { type Admission, admit } from './access.ts';
+import { AuditNote } from './audit.ts';
 import { readJson } from './body.ts';
 import { headerText } from './headers.ts';
+import { checkNotInterrupted, untilLapsed, watchForLapse } from './lapse.ts';
 import type { Params, Route, Services } from './route.ts';
 
 const DEFAULT_MAX_BYTES = 1024 * 1024;
@@ -56,10 +58,21 @@ export const serve =
   async (request, response) => {
     const params: Params = request.params;
     const admission = await admit(route, request, services.tenants);
+    const { principal } = admission;
+    if (principal) watchForLapse(response, () => admit(route, request, services.tenants));
     const input = await inputOf(route, request);
     const scope = scopeOf(services, admission, params);
     response.status(route.statuses?.[0] ?? 200);
-    const answer = await route.handle({ services, request, response, params, ...admission, ...input, ...scope });
+    const audit = new AuditNote(admission);
+    const call = { services, request, response, params, audit, person: principal, ...admission, ...input, ...scope };
+    let answer: unknown;
+    try {
+      answer = await route.handle(call);
+    } finally {
+      checkNotInterrupted(response);
+    }
+    await audit.record(route, request, services);
+    if (route.revokes) await untilLapsed();
     if (response.headersSent) return;
     if (response.statusCode === 204) response.end();
     else sendJson(response, route.answer ? answer : {});

@@ -1,4 +1,11 @@
-import { type EgressRules, type Landing, MillraceError, type Quota, type TenantGrants } from '@millrace/engine';
+import {
+  type Actor,
+  type EgressRules,
+  type Landing,
+  MillraceError,
+  type Quota,
+  type TenantGrants,
+} from '@millrace/engine';
 import type { Grant } from '../access.ts';
 
 interface Stored {
@@ -27,14 +34,19 @@ export interface KeyRecord extends Stored {
   /** SHA-256 of the whole key. Hexadecimal. */
   readonly hash: string;
   readonly grant: Grant;
+  readonly name?: string;
+  readonly expiresAt?: string;
+  readonly createdBy?: Actor;
   readonly createdAt: string;
 }
 
 export type PassKind = 'link' | 'session';
 
-/** Whose rights a pass borrows. An operator's `seal` ends it when the admin key changes. */
+/** Whose rights a pass borrows. `seal` ends it when the admin key changes, and `stamp` when the password does. */
 export type PassOwner =
-  { readonly kind: 'key'; readonly id: string } | { readonly kind: 'operator'; readonly seal: string };
+  | { readonly kind: 'key'; readonly id: string }
+  | { readonly kind: 'person'; readonly id: string; readonly stamp: string }
+  | { readonly kind: 'operator'; readonly seal: string };
 
 export interface PassRecord extends Stored {
   readonly owner: PassOwner;

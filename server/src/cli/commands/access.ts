@@ -1,5 +1,5 @@
 import type { Grant, Role } from '@millrace/client';
-import { MillraceError } from '@millrace/engine/model';
+import { MillraceError, parseDuration } from '@millrace/engine/model';
 import { type Command, Option } from 'commander';
 import { examples, jsonOption } from '../flags.ts';
 import { type ListFlags, printList } from '../lists.ts';
@@ -7,9 +7,9 @@ import { openClient, openTenant, type RemoteFlags, remoteCommand } from '../remo
 import { notice, print, printJson } from '../terminal.ts';
 
 type Flags = RemoteFlags & ListFlags;
-type GrantFlags = { role?: Role; network?: string; node?: string };
+type GrantFlags = { role?: Role; network?: string; node?: string; name?: string; expires?: string };
 
-const ROLES: readonly Role[] = ['owner', 'admin', 'user', 'read_only'];
+export const ROLES: readonly Role[] = ['owner', 'admin', 'user', 'read_only'];
 
 /** The key alone goes to standard output, so that `$(…)` captures it. */
 function printKey(made: { key: string }, what: string, { json }: Flags): Promise<void> {
@@ -26,6 +26,17 @@ function grantOf({ role, network, node }: GrantFlags): Grant {
   });
 }
 
+function expiryOf({ expires }: GrantFlags): string | undefined {
+  if (expires === undefined) return undefined;
+  const time = new Date(
+    /^\d{4}-\d\d-\d\d/.test(expires) ? expires : Date.now() + (parseDuration(expires) ?? Number.NaN),
+  );
+  if (!Number.isNaN(time.getTime())) return time.toISOString();
+  throw new MillraceError('BAD_EXPIRY', '--expires is neither a duration nor a date.', {
+    fix: 'Write it like 90d, 12h or 2031-01-31.',
+  });
+}
+
 const listTenants = (flags: Flags): Promise<void> =>
   printList(openClient(flags).tenants.list, flags, { TENANT: (item) => item.name, CREATED: (item) => item.createdAt });
 
@@ -36,14 +47,17 @@ async function createTenant(name: string, flags: Flags): Promise<void> {
 async function listKeys(flags: Flags): Promise<void> {
   await printList((await openTenant(flags)).keys.list, flags, {
     ID: (key) => key.id,
+    NAME: (key) => key.name,
     GRANT: (key) => ('role' in key ? key.role : `node ${key.node} of ${key.network}`),
     CREATED: (key) => key.createdAt,
+    EXPIRES: (key) => key.expiresAt,
+    'LAST USED': (key) => key.lastUsedAt,
   });
 }
 
 async function createKey(flags: Flags & GrantFlags): Promise<void> {
-  const grant = grantOf(flags);
-  const made = await (await openTenant(flags)).keys.create(grant);
+  const request = { ...grantOf(flags), name: flags.name, expiresAt: expiryOf(flags) };
+  const made = await (await openTenant(flags)).keys.create(request);
   await printKey(made, `Made a key with the id ${made.id}.`, flags);
 }
 
@@ -81,13 +95,18 @@ export function registerAccess(program: Command): void {
     .description("List, create and revoke a tenant's API keys.")
     .addHelpText(
       'after',
-      examples('millrace keys create --role read_only', 'millrace keys create --network orders --node intake'),
+      examples(
+        'millrace keys create --role read_only --name Dashboard --expires 90d',
+        'millrace keys create --network orders --node intake',
+      ),
     );
   remoteCommand(keys, 'list', 'List the keys, without their secrets.').addOption(jsonOption()).action(listKeys);
   remoteCommand(keys, 'create', 'Create a key for a role or for one External node, and print it.')
     .addOption(new Option('--role <role>', 'what the key may do').choices(ROLES).conflicts(['network', 'node']))
     .option('--network <name>', 'with --node: the network that the node is in')
     .option('--node <name>', 'the one External node that the key may send and receive as')
+    .option('--name <text>', 'what the key is for')
+    .option('--expires <when>', 'after a duration such as 90d, or at a date')
     .addOption(jsonOption('print JSON'))
     .action(createKey);
   remoteCommand(keys, 'revoke <id>', 'Revoke a key.').action(revokeKey);

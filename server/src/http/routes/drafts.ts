@@ -34,6 +34,7 @@ export const draftRoutes: readonly Route[] = [
   route(
     {
       id: 'tryNode',
+      audit: false,
       method: 'post',
       path: `${NETWORK}/try`,
       summary: 'Run one node of a draft on one message, and commit nothing.',

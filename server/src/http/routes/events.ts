@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Response } from 'express';
 import { z } from 'zod';
-import { authenticate } from '../access.ts';
+import { checkNotLapsed } from '../lapse.ts';
 import { problemOf } from '../problem.ts';
 import { NETWORK, type Route, route } from '../route.ts';
 
@@ -21,7 +21,7 @@ export const eventRoutes: readonly Route[] = [
       needs: 'read',
       rawAnswer: { 'text/event-stream': z.string() },
     },
-    async ({ services: { tenants, stopping, log }, network, request, response }) => {
+    async ({ services: { stopping, log }, network, request, response }) => {
       const first = await network.status();
       // The second header asks nginx and its like not to hold events back.
       response.writeHead(200, { 'Content-Type': 'text/event-stream', 'X-Accel-Buffering': 'no' });
@@ -30,7 +30,7 @@ export const eventRoutes: readonly Route[] = [
         while (request.method === 'GET') {
           await sleep(PERIOD_MS);
           if (response.destroyed || stopping.aborted) break;
-          await authenticate(request, tenants);
+          checkNotLapsed(response);
           // Each status replaces the last, so a slow reader loses nothing by missing some.
           if (!response.writableNeedDrain) emit(response, 'status', await network.status());
         }

@@ -42,10 +42,11 @@ export const networkRoutes: readonly Route[] = [
       statuses: [200, 201],
       answer: deployed,
     },
-    async ({ services, network, params, query, request, response }) => {
-      const file = await readNetwork(request, services);
+    async ({ services, tenant, network, params, query, request, response, audit }) => {
+      const file = await readNetwork(request, services, tenant);
       checkName(params.network, file);
       const { version, created } = await network.deploy(file, { ...query, ifVersion: requiredVersion(request) });
+      audit.add({ version, discard: query.discard ? 'true' : undefined });
       response.status(created ? 201 : 200).setHeader('ETag', etagOf(version));
       return { version };
     },
@@ -57,6 +58,7 @@ export const networkRoutes: readonly Route[] = [
   route(
     {
       id: 'validateNetwork',
+      audit: false,
       method: 'post',
       path: `${TENANT}/validate`,
       summary: 'List the faults of a network, without deploying it.',
@@ -64,9 +66,9 @@ export const networkRoutes: readonly Route[] = [
       rawBody: NETWORK_CONTENT,
       answer: z.object({ errors: z.array(problem).describe('Empty when it can be deployed.') }),
     },
-    async ({ services, request }) => {
+    async ({ services, tenant, request }) => {
       try {
-        await readNetwork(request, services);
+        await readNetwork(request, services, tenant);
         return { errors: [] };
       } catch (error) {
         if (error instanceof MillraceError && error.errors) return { errors: [...error.errors] };

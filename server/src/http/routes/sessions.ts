@@ -1,25 +1,38 @@
 import { type Landing, MillraceError } from '@millrace/engine';
-import type { Principal, Tenants } from '@millrace/tenants';
-import { z } from 'zod';
-import { identityOf, principalOfKey } from '../access.ts';
+import type { Guess, Principal, Tenants } from '@millrace/tenants';
+import type { Request } from 'express';
+import type { z } from 'zod';
+import { principalOfKey } from '../access.ts';
 import { signInPath } from '../editor.ts';
 import { type Route, route } from '../route.ts';
-import { landing, signInLinkRequest, signInRequest } from '../schemas/requests.ts';
-import { identity, signInLink } from '../schemas/responses.ts';
-import { checkOwnPage, clearSessionCookie, sessionToken, setSessionCookie } from '../session-cookie.ts';
+import { signInLinkRequest, signInRequest } from '../schemas/requests.ts';
+import { signInLink } from '../schemas/responses.ts';
+import { checkOwnPage, clearSessionCookie, sessionToken } from '../session-cookie.ts';
+import { checkNotCrossSite, guessOf, SIGNING_IN, startSession } from '../sign-in.ts';
 
 function checkMaySignIn(principal: Principal): void {
-  if (principal.kind === 'operator' || 'role' in principal.grant) return;
+  if (principal.kind !== 'key' || 'role' in principal.grant) return;
   throw new MillraceError('FORBIDDEN', "A node's key cannot sign in to the editor.", {
     kind: 'forbidden',
     fix: 'Use a key with a role.',
   });
 }
 
+async function personWith(email: string, guess: Guess, tenants: Tenants): Promise<Principal> {
+  const account = await tenants.people.accounts.prove(email, guess);
+  if (account) return account.person;
+  throw new MillraceError('WRONG_PASSWORD', 'The email address or the password is wrong.', {
+    kind: 'unauthenticated',
+    fix: 'Try again, or ask an admin for a reset link.',
+  });
+}
+
 async function proven(
-  { link, key = '' }: z.infer<typeof signInRequest>,
+  { link, key = '', email, password = '' }: z.infer<typeof signInRequest>,
+  request: Request,
   tenants: Tenants,
 ): Promise<{ principal: Principal; landing?: Landing }> {
+  if (email !== undefined) return { principal: await personWith(email, guessOf(request, password), tenants) };
   if (link === undefined) return { principal: await principalOfKey(key, tenants) };
   const redeemed = await tenants.sessions.redeemLink(link);
   if (redeemed) return redeemed;
@@ -37,6 +50,7 @@ export const sessionRoutes: readonly Route[] = [
       path: '/v1/sign-in-links',
       summary: "Make a link that signs one browser in with the caller's rights, once and within 15 minutes.",
       needs: 'key',
+      audit: false,
       body: signInLinkRequest,
       statuses: [201],
       answer: signInLink,
@@ -49,25 +63,17 @@ export const sessionRoutes: readonly Route[] = [
   ),
   route(
     {
+      ...SIGNING_IN,
       id: 'signIn',
-      method: 'post',
       path: '/v1/sessions',
-      summary: "Trade a link's token, or a key, for a session cookie.",
-      needs: 'nothing',
+      summary: "Trade an email address and a password, a link's token, or a key, for a session cookie.",
       body: signInRequest,
-      maxBytes: 16 * 1024,
-      statuses: [201],
-      answer: z.object({ ...identity.shape, landing: landing.optional() }),
     },
     async ({ services: { tenants }, body, request, response }) => {
-      // Another site could otherwise sign a visitor in to a tenant of its own choosing.
-      if (request.headers.origin !== undefined) checkOwnPage(request);
-      const { principal, landing } = await proven(body, tenants);
+      checkNotCrossSite(request);
+      const { principal, landing } = await proven(body, request, tenants);
       checkMaySignIn(principal);
-      const replaced = sessionToken(request);
-      if (replaced) await tenants.sessions.end(replaced);
-      setSessionCookie(response, await tenants.sessions.start(principal));
-      return { ...identityOf(principal), landing };
+      return { ...(await startSession(principal, response, tenants)), landing };
     },
   ),
   route(

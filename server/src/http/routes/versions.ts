@@ -1,7 +1,7 @@
 import { diffNetworks, invalidNetwork, MillraceError, quoted, validateNetwork } from '@millrace/engine';
 import { z } from 'zod';
 import { etagOf, requiredVersion } from '../headers.ts';
-import { NETWORK_CONTENT, sendNetwork } from '../network-file.ts';
+import { NETWORK_CONTENT, sendNetwork, validationFor } from '../network-file.ts';
 import { NETWORK, type Route, route } from '../route.ts';
 import { conditionHeaders, diffQuery, discardQuery, pageQuery, rollbackRequest } from '../schemas/requests.ts';
 import { change, deployed, pageOf, versionSummary } from '../schemas/responses.ts';
@@ -65,12 +65,13 @@ export const versionRoutes: readonly Route[] = [
       body: rollbackRequest,
       answer: deployed,
     },
-    async ({ services, network, body, query, request, response }) => {
+    async ({ services, tenant, network, body, query, request, response, audit }) => {
       const { file } = await network.read(body.version);
-      // It was valid when it was deployed, but perhaps under another release.
-      const problems = await validateNetwork(file, services);
+      // It was valid when it was deployed, but perhaps under another release, or with another library.
+      const problems = await validateNetwork(file, await validationFor(services, tenant));
       if (problems.length > 0) throw invalidNetwork(problems);
       const { version } = await network.deploy(file, { ...query, ifVersion: requiredVersion(request) ?? 'any' });
+      audit.add({ version, restored: body.version });
       response.setHeader('ETag', etagOf(version));
       return { version };
     },

@@ -1,14 +1,15 @@
 import {
   type Attributes,
   isName,
+  type KeyRequest,
   LIMITS,
-  MESSAGE_TYPES,
   MillraceError,
   NAME_RULE,
   type NetworkFile,
 } from '@millrace/engine';
-import { type Grant, ROLES } from '@millrace/tenants';
+import { ROLES } from '@millrace/tenants';
 import { z } from 'zod';
+import { email, label, password } from './people.ts';
 
 const SECOND = 1000;
 const HOUR = 3600 * SECOND;
@@ -120,7 +121,7 @@ export const trialRequest = z.strictObject({
   node: z.string(),
   message: outgoingMessage
     .omit({ key: true })
-    .extend({ type: z.enum(MESSAGE_TYPES).optional() })
+    .extend({ type: z.string().refine(isName, { error: 'This is not the name of a message type.', params: { fix: NAME_RULE } }).optional() })
     .optional(),
   allowFetch: z.boolean().optional().describe('Lets the node make real HTTP calls.'),
 });
@@ -131,20 +132,38 @@ export const landing = z.strictObject({ tenant: name, network: name.optional() }
 export const signInLinkRequest = z.strictObject({ landing: landing.optional().describe('What the editor opens.') });
 
 export const signInRequest = z
-  .strictObject({ link: token.optional().describe("A link's token."), key: token.trim().optional() })
-  .refine((proof) => Object.keys(proof).length === 1, {
-    error: 'Signing in takes either a link or a key.',
-    params: { fix: 'Send {"link": "TOKEN"}, or {"key": "KEY"}.' },
+  .strictObject({
+    link: token.optional().describe("A link's token."),
+    key: token.trim().optional(),
+    email: email.optional(),
+    password: password.optional(),
+  })
+  .refine((proof) => ['link', 'key', 'email,password'].includes(Object.keys(proof).sort().join()), {
+    error: 'Signing in takes an email address and a password, a link, or a key.',
+    params: { fix: 'Send {"email": "…", "password": "…"}, {"link": "TOKEN"}, or {"key": "KEY"}.' },
   });
 
 export const tenantRequest = z.strictObject({ name: z.string() });
 
 export const keyRequest = z
-  .strictObject({ role: z.enum(ROLES).optional(), network: z.string().optional(), node: z.string().optional() })
-  .refine((grant) => ['role', 'network,node'].includes(Object.keys(grant).sort().join()), {
-    error: 'A key has either a role, or a network and a node.',
-    params: { fix: 'Send {"role": "user"}, or {"network": "orders", "node": "intake"}.' },
-  }) as z.ZodType<Grant>;
+  .strictObject({
+    role: z.enum(ROLES).optional(),
+    network: z.string().optional(),
+    node: z.string().optional(),
+    name: label.optional().describe('What it is for.'),
+    expiresAt: z.iso
+      .datetime({ offset: true })
+      .optional()
+      .describe('Default: when the key that makes it does, or never.'),
+  })
+  .refine(
+    ({ name: _name, expiresAt: _expiresAt, ...grant }) =>
+      ['role', 'network,node'].includes(Object.keys(grant).sort().join()),
+    {
+      error: 'A key has either a role, or a network and a node.',
+      params: { fix: 'Send {"role": "user"}, or {"network": "orders", "node": "intake"}.' },
+    },
+  ) as z.ZodType<KeyRequest>;
 
 /** A number in a query string. */
 const digits = (schema: z.ZodType<number>): z.ZodType<number> =>

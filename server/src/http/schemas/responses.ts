@@ -2,6 +2,7 @@
 import type * as wire from '@millrace/engine/wire';
 import { ROLES } from '@millrace/tenants';
 import { z } from 'zod';
+import { actor, role } from './people.ts';
 import { attributes } from './requests.ts';
 
 const time = z.iso.datetime({ offset: true });
@@ -34,9 +35,22 @@ export const identity = grant.extend({
   operator: z.boolean().describe("Whether it is the server's admin key, which has none of the other fields."),
   tenant: z.string().optional(),
   id: z.string().optional(),
+  email: z.string().optional(),
+  name: z.string().optional(),
+  tenants: z
+    .array(z.object({ name: z.string(), role }))
+    .optional()
+    .describe("A person's, in place of `tenant` and `role`."),
 });
 
-export const keySummary = grant.extend({ id: z.string(), createdAt: time });
+export const keySummary = grant.extend({
+  id: z.string(),
+  name: z.string().optional(),
+  createdAt: time,
+  createdBy: actor.optional(),
+  expiresAt: time.optional(),
+  lastUsedAt: time.optional().describe('Up to a minute behind.'),
+});
 export const tenantSummary = z.object({ name: z.string(), createdAt: time });
 
 export const nodeTypeSummary = z.object({
