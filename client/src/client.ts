@@ -1,4 +1,3 @@
-import { type LibraryClient, libraryClient } from './library.ts';
 import type {
   AuditEntry,
   Identity,
@@ -18,6 +17,7 @@ import { type BodyReader, bodyReader } from './bodies.ts';
 import type { Connection } from './connection.ts';
 import type { MillraceError } from './errors.ts';
 import { Http, path } from './http.ts';
+import { type LibraryClient, libraryClient } from './library.ts';
 import { type NetworkClient, networkBody, networkClient } from './network.ts';
 import {
   type AccountClient,

@@ -9,6 +9,7 @@ export {
 } from './client.ts';
 export type { ConsumeOptions, Handler, Message } from './consumer.ts';
 export { MillraceError, Outage } from './errors.ts';
+export type { LibraryClient, MessageTypeClient, ShelfClient, VersionCondition } from './library.ts';
 export type { DeadLetterClient, DeployOptions, EdgeClient, NetworkClient } from './network.ts';
 export type { NodeClient } from './node.ts';
 export { everyItem } from './pages.ts';
@@ -16,4 +17,3 @@ export type { AccountClient, InvitationClient, KeyClient, MemberClient, OneTimeL
 export type { SecretClient } from './secrets.ts';
 export type { SendOptions } from './sender.ts';
 export type { UploadOptions, UploadSource } from './upload.ts';
-export type { LibraryClient, MessageTypeClient, ShelfClient, VersionCondition } from './library.ts';

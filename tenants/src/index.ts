@@ -10,6 +10,7 @@ export {
   ROLES,
 } from './access.ts';
 export { KEY_CACHE_MS } from './key-ring.ts';
+export { CONFIG } from './library/libraries.ts';
 export type { Guess } from './people/accounts.ts';
 export { PASSWORD_LENGTH } from './people/passwords.ts';
 export type { SecretsOptions } from './secrets/secrets.ts';
@@ -17,4 +18,3 @@ export type { Pass } from './sessions.ts';
 export type { LoadedTenant, TenantBase } from './suppliers.ts';
 export { checkMasterKey, tenantIdsIn } from './survey.ts';
 export { type TenantSummary, Tenants, type TenantsOptions } from './tenants.ts';
-export { CONFIG } from './library/libraries.ts';

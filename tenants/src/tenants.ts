@@ -1,5 +1,3 @@
-import { Libraries, loadLibrary } from './library/libraries.ts';
-import { areLinked, Links } from './links/links.ts';
 import {
   isName,
   MillraceError,
@@ -15,6 +13,8 @@ import { AuditLog } from './audit/audit-log.ts';
 import { parseRules } from './egress/guard.ts';
 import { KeyRing } from './key-ring.ts';
 import { hashOf, newId, newKey, sameHash } from './keys.ts';
+import { Libraries, loadLibrary } from './library/libraries.ts';
+import { areLinked, Links } from './links/links.ts';
 import { LookupCache } from './lookup-cache.ts';
 import { MasterKey } from './master-key.ts';
 import { createPeople, type People } from './people/people.ts';

@@ -1,8 +1,9 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useId, useState } from 'react';
 import { Field, Input, Select, Switch, TextArea } from '../ui/field.tsx';
 import { type FieldProps, Problems, sentences, useForm, useProblemsAt, useTyped } from './context.tsx';
 import { readScalar, writeScalar } from './scalar-text.ts';
 import { choicesOf, typesOf } from './schema.ts';
+import { SecretChoices } from './secret-choices.tsx';
 
 const SECRET = 'secret://';
 const PLACEHOLDERS: Record<string, string> = { duration: 'Such as 30s or 15m', secret: `${SECRET}name` };
@@ -15,7 +16,9 @@ export function ScalarField({ schema, path, label, value, item }: FieldProps): R
   const [multiline, setMultiline] = useState(false);
   if (!multiline && text.includes('\n')) setMultiline(true);
   const Control = multiline ? TextArea : Input;
-  const exposed = schema.format === 'secret' && !text.startsWith(SECRET) && !SECRET.startsWith(text);
+  const choices = useId();
+  const isSecret = schema.format === 'secret';
+  const exposed = isSecret && !text.startsWith(SECRET) && !SECRET.startsWith(text);
   return (
     <Field
       label={label}
@@ -23,17 +26,21 @@ export function ScalarField({ schema, path, label, value, item }: FieldProps): R
       error={sentences(useProblemsAt(path))}
     >
       {(props) => (
-        <Control
-          {...props}
-          type={exposed ? 'password' : undefined}
-          value={text}
-          placeholder={schema.default === undefined ? PLACEHOLDERS[schema.format ?? ''] : String(schema.default)}
-          onChange={({ target }: { target: { value: string } }) => {
-            const next = target.value === '' && !item ? undefined : readScalar(target.value, types);
-            setTyped(target.value, next);
-            onChange(path, next);
-          }}
-        />
+        <>
+          <Control
+            {...props}
+            list={isSecret && !multiline ? choices : undefined}
+            type={exposed ? 'password' : undefined}
+            value={text}
+            placeholder={schema.default === undefined ? PLACEHOLDERS[schema.format ?? ''] : String(schema.default)}
+            onChange={({ target }: { target: { value: string } }) => {
+              const next = target.value === '' && !item ? undefined : readScalar(target.value, types);
+              setTyped(target.value, next);
+              onChange(path, next);
+            }}
+          />
+          {isSecret && <SecretChoices id={choices} />}
+        </>
       )}
     </Field>
   );

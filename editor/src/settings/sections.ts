@@ -1,4 +1,5 @@
 import type { Role } from '@millrace/engine/wire';
+import { lazy } from 'react';
 import type { Screen } from '../shell/screens.ts';
 
 export interface Section extends Screen {
@@ -7,4 +8,6 @@ export interface Section extends Screen {
 }
 
 /** Each is shown at `#/{tenant}/settings/{path}` and below. Its view is lazy, and starts with a `SectionHeader`. */
-export const SECTIONS: readonly Section[] = [];
+export const SECTIONS: readonly Section[] = [
+  { path: 'secrets', title: 'Secrets', needs: 'user', view: lazy(() => import('./secrets.tsx')) },
+];

@@ -1,11 +1,8 @@
 import { MillraceError, Outage } from '../model/errors.ts';
 import type { Store } from '../store/store.ts';
+import { Redactor } from './redactor.ts';
 
 const SCHEME = 'secret://';
-const HIDDEN = '[secret]';
-/** Anything shorter would blank out ordinary words, and hide next to nothing. */
-const SHORTEST_HIDDEN = 4;
-const MOST_REMEMBERED = 2000;
 
 const isPlain = (value: unknown): value is object =>
   Array.isArray(value) || (value instanceof Object && Object.getPrototypeOf(value) === Object.prototype);
@@ -18,20 +15,11 @@ function replacing(value: unknown, replace: (reference: string) => unknown): unk
   return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, replacing(item, replace)]));
 }
 
-const spellingsOf = (value: string): string[] => [
-  value,
-  JSON.stringify(value).slice(1, -1),
-  encodeURIComponent(value.toWellFormed()),
-  Buffer.from(value).toString('base64'),
-];
-
 /** A tenant's secrets in one process. It remembers the values that it has handed out, to keep them out of sight. */
 export class Secrets {
   readonly #store: Store;
   readonly #references = new WeakMap<object, ReadonlySet<string>>();
-  readonly #values = new Set<string>();
-  /** Longest first, so that no secret leaves part of another showing. */
-  #spellings: string[] = [];
+  readonly #redactor = new Redactor();
 
   constructor(store: Store) {
     this.#store = store;
@@ -39,9 +27,7 @@ export class Secrets {
 
   async get(reference: string): Promise<string> {
     const value = await this.#store.tenant.secret(reference);
-    if (value.length < SHORTEST_HIDDEN || this.#values.has(value)) return value;
-    if (this.#values.add(value).size > MOST_REMEMBERED) this.#values.delete([...this.#values][0] as string);
-    this.#spellings = [...new Set([...this.#values].flatMap(spellingsOf))].sort((a, b) => b.length - a.length);
+    this.#redactor.remember(value);
     return value;
   }
 
@@ -56,13 +42,13 @@ export class Secrets {
     return { resolved: replacing(settings, (reference) => values[references.indexOf(reference)]) as Settings, values };
   }
 
-  hide(text: string): string {
-    return this.#spellings.reduce((rest, spelling) => rest.replaceAll(spelling, HIDDEN), text);
+  hide(text: string, isCut?: boolean): string {
+    return this.#redactor.hide(text, isCut);
   }
 
   /** Changes `error`, so that it keeps its class. */
   hideIn<Thrown extends Error>(error: Thrown): Thrown {
-    if (this.#spellings.length === 0) return error;
+    if (this.#redactor.isEmpty) return error;
     const fix = error instanceof MillraceError ? this.hide(error.fix) : undefined;
     return Object.defineProperties(error, {
       message: { value: this.hide(error.message), configurable: true },

@@ -1,3 +1,4 @@
+import { inspectOutputs } from '../library/outputs.ts';
 import { MillraceError } from '../model/errors.ts';
 
 import type { Body, Message, Output } from '../model/message.ts';
@@ -110,7 +111,9 @@ export async function tryNode(scope: Scope, network: string, request: TrialReque
     const message = sampleFor(node, request, await uploads.fit(request.message?.body ?? ''));
     const bench = new Workbench(scope, uploads, { node: node.uid, messages: [message] });
     const trial = new TrialBench(scope.store, bench, request.allowFetch === true);
-    const outcome = await runOnce(node, setup, { messages: [message], toolsFor: () => trial.tools });
+    const made = await runOnce(node, setup, { messages: [message], toolsFor: () => trial.tools });
+    const inspector = scope.inspectors.of(node.sends);
+    const outcome = inspector ? await inspectOutputs(inspector, node.name, bench, made) : made;
     bench.throwIfBroken();
     const [all = []] = outcome.results;
     const error = outcome.error && scope.secrets.hideIn(outcome.error);
@@ -120,7 +123,11 @@ export async function tryNode(scope: Scope, network: string, request: TrialReque
     for (const output of all.slice(0, SHOWN_OUTPUTS)) {
       const { body, ...about } = shown(node, output, await startOf(trial.tools.stream(output.body)));
       const rejected = output.rejected && failureOf(scope.secrets.hideIn(output.rejected), Date.now());
-      outputs.push({ body: scope.secrets.hide(body), ...about, ...(rejected && { to: [], rejected }) });
+      outputs.push({
+        body: scope.secrets.hide(body, about.truncated),
+        ...about,
+        ...(rejected && { to: [], rejected }),
+      });
     }
     const [bitmap] = outcome.bitmaps?.map((bits) => `0x${bits.toString(16)}`) ?? [];
     return {

@@ -17,6 +17,7 @@ const inputs = {
   key: z.object({ key }),
   set: z.object({ key, value: z.string('must be a JSON value'), options }),
   increment: z.object({ key, by: z.number('must be a number'), options }),
+  secret: z.object({ name: z.string('must be a string') }),
   push: z.object({ stream: z.number(), text: z.string() }),
   fetch: z.object({
     url: z.string(),
@@ -117,6 +118,8 @@ export class ToolDesk {
       case 'table.delete':
         await tools.table.delete(parse(inputs.key, request).key);
         return;
+      case 'secret':
+        return { value: await tools.secret(parse(inputs.secret, request).name.replace(/^secret:\/\//, '')) };
       case 'fetch':
         return this.#fetch(request);
       case 'read':

@@ -1,12 +1,13 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { demoGuide } from '../host/demo-guide.ts';
 import { DEFAULT_HOST, DEFAULT_PORT, type ServerOptions, startServer } from '../host/start-server.ts';
+import { type SecretFlags, secretFlags, secretsOptions } from './secret-flags.ts';
 import { flag, keysFromEnvironment, parseText, storageFlags } from './server-flags.ts';
 
 /** Past this, stopping is given up. Nothing accepted is lost: it is no worse than `kill -9`. */
 const STOP_MS = 30_000;
 
-type StartFlags = Omit<ServerOptions, 'adminKey' | 'masterKey' | 'throwaway' | 'log'>;
+type StartFlags = Omit<ServerOptions, 'adminKey' | 'masterKey' | 'throwaway' | 'log' | 'secrets'> & SecretFlags;
 
 const AFTER_HELP = `
 Keys, made on first start and kept in the data folder unless these are set:
@@ -39,7 +40,7 @@ function stopSignal(): Promise<void> {
 }
 
 async function start(flags: StartFlags): Promise<void> {
-  const server = await startServer({ ...flags, ...keysFromEnvironment() });
+  const server = await startServer({ ...flags, ...keysFromEnvironment(), secrets: secretsOptions(flags) });
   const signalled = stopSignal();
   console.log(`Millrace is listening on ${server.url}`);
   if (server.demoKey && server.demoLink) console.log(demoGuide(server.url, server.demoKey, server.demoLink));
@@ -53,6 +54,7 @@ export function registerStart(program: Command): void {
     flag('--host <address>', 'the address to listen on').argParser(parseText).default(DEFAULT_HOST),
     ...storageFlags(),
     flag('--allow-egress <cidr,…>', 'private address ranges that nodes may connect to').argParser(parseList),
+    ...secretFlags(),
     flag('--install-redis', "install Redis with this machine's package manager if it is missing"),
     flag('--demo', 'run an example network, and print how to try it'),
   ];

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { createSandbox, Engine, type Logger, openBlobStore } from '@millrace/engine';
 import { nodeTypes } from '@millrace/nodes';
-import { Tenants } from '@millrace/tenants';
+import { type SecretsOptions, Tenants } from '@millrace/tenants';
 import { destination, pino } from 'pino';
 import { createApp } from '../http/app.ts';
 import { checkBulkStore } from './bulk-marker.ts';
@@ -25,6 +25,7 @@ export interface ServerOptions extends StorageOptions {
   adminKey?: string;
   /** 32 bytes, in Base64. */
   masterKey?: string;
+  secrets?: SecretsOptions;
   demo?: boolean;
   /** Default: JSON lines on standard error. */
   log?: Logger;
@@ -42,14 +43,21 @@ export interface RunningServer {
 }
 
 async function assemble(options: ServerOptions, log: Logger, teardown: Teardown): Promise<RunningServer> {
-  const { data, allowEgress = [] } = options;
+  const { data, allowEgress = [], secrets } = options;
   const bulk = bulkLocation(options);
   await prepareFolder(data);
   const redis = await openRedis(options, log, teardown);
   await checkRedis(redis);
   await checkNotRestoring(redis);
   const { adminKey, masterKey } = await serverKeys(data, options);
-  const tenants = await Tenants.open({ redis, masterKey, adminKey, allowEgress, reservedFolders: [data, bulk] });
+  const tenants = await Tenants.open({
+    redis,
+    masterKey,
+    adminKey,
+    allowEgress,
+    secrets,
+    reservedFolders: [data, bulk],
+  });
   teardown.add(() => tenants.close());
   const blobs = await openBlobStore(bulk);
   await checkBulkStore(redis, blobs, bulk);

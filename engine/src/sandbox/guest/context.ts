@@ -82,6 +82,10 @@ export class Context {
     return (url, options) => fetchThrough(this.#ask, url, options);
   }
 
+  get secret(): (name: string) => Promise<string> {
+    return async (name) => (await this.#ask<string>('secret', { name })).value;
+  }
+
   get write(): (chunks: Chunks) => Promise<Written> {
     return (chunks) => write(this.#ask, this.#call, chunks);
   }

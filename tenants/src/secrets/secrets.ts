@@ -1,0 +1,80 @@
+import { MillraceError, type Page, type PageRequest, quoted, type SecretSummary, type Tenant } from '@millrace/engine';
+import type { TenantBase } from '../suppliers.ts';
+import { awsProvider } from './aws.ts';
+import { SecretCache } from './cache.ts';
+import { envProvider } from './env.ts';
+import { fieldOf } from './field.ts';
+import { badReference, type Provider, type Secret } from './provider.ts';
+import { StoredSecrets, storedProvider } from './stored.ts';
+import { type VaultOptions, vaultProvider } from './vault.ts';
+
+const CACHE_MS = 60_000;
+const LONGEST_REFERENCE = 1024;
+const PAGE_ITEMS = 100;
+
+export interface SecretsOptions {
+  vault?: VaultOptions;
+  /** How long what an outside provider gave is used. Default: a minute. */
+  cacheMs?: number;
+}
+
+/** Every tenant's secrets, wherever they are kept. It checks no one's role. */
+export class Secrets {
+  readonly #aws = awsProvider();
+  readonly #outside: ReadonlyMap<string, Provider>;
+  readonly #cache: SecretCache<Secret>;
+  readonly #touch: (id: string) => Promise<void>;
+
+  constructor({ vault, cacheMs = CACHE_MS }: SecretsOptions, touch: (id: string) => Promise<void>) {
+    this.#outside = new Map([
+      ['env', envProvider(process.env)],
+      ['vault', vaultProvider(vault)],
+      ['aws', this.#aws],
+    ]);
+    this.#cache = new SecretCache(cacheMs);
+    this.#touch = touch;
+  }
+
+  /** `secret` for one snapshot. Stored secrets are cached with the snapshot, which each change to them replaces. */
+  readerFor(tenant: TenantBase): Tenant['secret'] {
+    const stored = new SecretCache<Secret>(CACHE_MS);
+    return async (reference) => {
+      if (reference.length > LONGEST_REFERENCE) {
+        throw badReference(reference, `Keep a reference within ${LONGEST_REFERENCE} characters.`);
+      }
+      const [, name = '', field] = /^([^#]*)(?:#(.*))?$/s.exec(reference) ?? [];
+      const [, kind = '', rest = ''] = /^(\w+)\/(.*)$/s.exec(name) ?? [];
+      const outside = this.#outside.get(kind);
+      const [provider, path, cache] = outside ? [outside, rest, this.#cache] : [storedProvider, name, stored];
+      provider.admit(path, tenant);
+      // Whole secrets are cached, so that a user name and its password change together.
+      const secret = await cache.get(`${tenant.id} ${name}`, () => provider.read(path, tenant));
+      if (secret !== undefined) return fieldOf(secret, field, name);
+      throw new MillraceError('SECRET_NOT_FOUND', `There is no secret ${quoted(name)}.`, {
+        kind: 'not-found',
+        fix: `Correct the reference, or ${outside ? 'ask the operator to add it' : 'store a secret of that name'}.`,
+      });
+    };
+  }
+
+  async list(tenant: TenantBase, { limit = PAGE_ITEMS, cursor = '' }: PageRequest = {}): Promise<Page<SecretSummary>> {
+    const rest = (await new StoredSecrets(tenant).all()).filter(({ name }) => name > cursor);
+    const items = rest.slice(0, limit);
+    return { items, next: rest.length > limit ? (items.at(-1)?.name ?? null) : null };
+  }
+
+  async set(tenant: TenantBase, name: string, value: string): Promise<{ summary: SecretSummary; isNew: boolean }> {
+    const result = await new StoredSecrets(tenant).put(name, value);
+    await this.#touch(tenant.id);
+    return result;
+  }
+
+  async delete(tenant: TenantBase, name: string): Promise<void> {
+    await new StoredSecrets(tenant).remove(name);
+    await this.#touch(tenant.id);
+  }
+
+  close(): Promise<void> {
+    return this.#aws.close();
+  }
+}
