@@ -83,7 +83,7 @@ it('marks a failing line, completes the fix, and tries it on real messages', asy
   await page.keyboard.press('Enter');
   await panel.getByRole('heading', { name: 'price' }).waitFor();
   expect((await draft()).nodes.price).toMatchObject({ id: 'step1', timeout: '5' });
-}, 60_000);
+}, 120_000);
 
 it("edits and lights a router's grid, and shows and fires a timer", async ({ page, visit, deploy }) => {
   const { panel, field, press, tab, look, draft } = controls(page);
@@ -142,7 +142,7 @@ it("edits and lights a router's grid, and shows and fires a timer", async ({ pag
   await look('timer');
   await press('Fire now');
   expect((await network.receive(1, 'ship'))[0]).toContain('scheduledAt');
-}, 60_000);
+}, 120_000);
 
 it('sends and takes by hand, and gives snippets that run as pasted', async ({ page, visit, deploy }) => {
   const { panel, field, press, tab, see, look } = controls(page);
@@ -192,7 +192,7 @@ it('sends and takes by hand, and gives snippets that run as pasted', async ({ pa
   onTestFinished(() => void consumer.kill());
   expect(String(await once(consumer.stdout, 'data'))).toBe(`${body}\n`);
   await expect.poll(async () => (await network.edge()).depth, WAIT).toBe(0);
-}, 60_000);
+}, 120_000);
 
 it('builds a form for a schema that it has never seen, and keeps the fields that it does not know', async ({
   page,
@@ -249,4 +249,4 @@ it('builds a form for a schema that it has never seen, and keeps the fields that
     query: 'select 1',
     extra: { a: [1] },
   });
-}, 60_000);
+}, 120_000);

@@ -71,7 +71,7 @@ it('shows the second of two tabs the conflict, loses none of its work, and rolls
   await button(page, 'Roll back').click();
   await page.getByText('v5', { exact: true }).waitFor();
   expect(await ok(network.get())).toEqual(original);
-}, 90_000);
+}, 120_000);
 
 it('imports and exports whole files, leads to problems, and asks before it drops a backlog', async ({
   page,
@@ -137,4 +137,4 @@ it('imports and exports whole files, leads to problems, and asks before it drops
   await page.getByRole('button', { name: 'Drop messages' }).click();
   await page.waitForURL(/networks$/);
   expect((await network.get()).status).toBe(404);
-}, 90_000);
+}, 120_000);

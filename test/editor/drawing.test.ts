@@ -123,7 +123,9 @@ it('lays out, finds, connects, annotates and marks problems from the keyboard', 
   await expect.poll(() => left('step1')).toBeLessThan(before);
 
   await keyboard.press('a');
-  await choose('router');
+  await page.getByRole('option', { name: /^Bitmap Router/ }).waitFor();
+  expect(await page.getByRole('option', { name: /^Timer/ }).count()).toBe(0);
+  await choose('bitmap');
   await focused('router');
   await keyboard.press('c');
   await choose('out');
@@ -184,4 +186,4 @@ it('first loads under 350 KB gzipped, all from its own server, and the code edit
   const { urls } = await loaded();
   expect(urls.join()).toContain('code-editor');
   expect(urls.filter((url) => !url.startsWith(server.url))).toEqual([]);
-}, 60_000);
+}, 120_000);

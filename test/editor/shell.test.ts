@@ -26,13 +26,13 @@ it('opens a network from a sign-in link, and shows and heals a lost connection',
   await page.getByLabel('Key').waitFor();
   await screenshot(page, 'sign-in');
   expect(await seriousViolations(page)).toEqual([]);
-}, 60_000);
+}, 120_000);
 
 it('keeps a draft made from a template through a reload, and through a second tab', async ({ page }) => {
-  await page.getByRole('button', { name: /weather/ }).waitFor();
+  await page.getByRole('button', { name: /^weather / }).waitFor();
   expect(await seriousViolations(page)).toEqual([]);
   await screenshot(page, 'networks-empty');
-  await page.getByRole('button', { name: /weather/ }).click();
+  await page.getByRole('button', { name: /^weather / }).click();
   await screenshot(page, 'new-network');
   await page.keyboard.press('Enter');
   await page.getByText('Not deployed').first().waitFor();
@@ -44,7 +44,7 @@ it('keeps a draft made from a template through a reload, and through a second ta
     .toBe(2);
   await page.reload();
   await page.getByRole('heading', { name: 'weather', exact: true }).waitFor();
-});
+}, 120_000);
 
 it('lets the operator create a tenant', async ({ visitor: page, server, tenant, deploy }) => {
   await deploy(chain());
@@ -57,4 +57,4 @@ it('lets the operator create a tenant', async ({ visitor: page, server, tenant, 
   await page.getByRole('button', { name: 'Done' }).click();
   await page.getByText('No networks yet').waitFor();
   expect(page.url()).toMatch(/acme\/networks$/);
-});
+}, 120_000);

@@ -63,15 +63,15 @@ it('goes from an empty canvas to a replayed dead letter, by mouse and keyboard a
   await page.getByText('An empty canvas').waitFor();
   await look('empty');
 
-  await drag(page.getByRole('button', { name: 'Timer' }), { x: 300, y: 200 });
+  await drag(page.getByRole('button', { name: 'Timer', exact: true }), { x: 300, y: 200 });
   await retype(inspector.getByLabel('Every'), '1s');
   await drag(output('timer'), { x: 520, y: 200 });
-  await choose('proc');
+  await choose('processor');
   await rename('processor', 'price');
   await writeCode(ORDER);
   await node('price').click();
   await keyboard.press('a');
-  await choose('router');
+  await choose('bitmap');
   await rename('router', 'triage');
   await writeCode('export default (message) => message.json().total > 99 ? 1 : 0');
   await node('triage').click();

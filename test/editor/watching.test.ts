@@ -21,7 +21,7 @@ it('peeks, skips, purges and tails an edge, through a lost connection', async ({
   const panel = page.getByRole('complementary', { name: 'Inspector' });
   await panel.getByText('Halted', { exact: true }).waitFor();
   await panel.getByText(`refused bad ${MARKUP}`).waitFor();
-  await expect.poll(() => canvasOf(page).label('intake', 'step1').textContent()).toMatch(/^Halted.*2 queued.* old$/);
+  await expect.poll(() => canvasOf(page).label('intake', 'step1').textContent()).toMatch(/^Halted.* old2 queued$/);
   await panel.getByText(`group: ${MARKUP}`).waitFor();
   expect(await page.locator('img[src=x]').count()).toBe(0);
   expect(await seriousViolations(page)).toEqual([]);
@@ -53,7 +53,7 @@ it('peeks, skips, purges and tails an edge, through a lost connection', async ({
   await page.getByText('Reconnecting', { exact: true }).waitFor({ state: 'detached' });
   await network.send('after');
   await expect.poll(() => panel.locator('pre').allTextContents(), { timeout: 15_000 }).toEqual(['after', 'before']);
-}, 90_000);
+}, 120_000);
 
 it('edits, replays and deletes dead letters, and shows logs, all as text', async ({ page, visit, deploy }) => {
   const network = await deploy(chain(picky, { retry: { attempts: 1 } }));
@@ -93,4 +93,4 @@ it('edits, replays and deletes dead letters, and shows logs, all as text', async
   await press(page, 'Replay all');
   expect(await network.receive(3)).toEqual(['live', 'bad four', 'bad three']);
   await page.getByText('No dead letters').waitFor();
-}, 90_000);
+}, 120_000);

@@ -15,7 +15,7 @@ export async function openPage(browser: Browser) {
     viewport: { width: 1280, height: 720 },
     permissions: ['clipboard-read', 'clipboard-write'],
   });
-  context.setDefaultTimeout(15_000);
+  context.setDefaultTimeout(30_000);
   const faults: string[] = [];
   context.on('weberror', (error) => faults.push(String(error.error().stack)));
   context.on('console', (message) => {

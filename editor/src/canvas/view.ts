@@ -1,4 +1,4 @@
-import { useReactFlow, useViewportStore } from '@xyflow/react';
+import { useOptionsStore, useReactFlow, useViewportStore } from '@xyflow/react';
 import { useCallback, useEffect } from 'react';
 import { useSelection } from '../network/location.ts';
 import { useDraft } from '../state/draft.ts';
@@ -49,6 +49,7 @@ export function useFollowSelection(): void {
   const selection = useSelection();
   const id = selection?.edge ? edgeKey(selection.edge) : selection?.node;
   const isDrawn = useGraph(({ nodes }) => nodes.length > 0);
+  const isFitting = useOptionsStore(({ fitViewQueued }) => fitViewQueued);
   const width = useViewportStore((view) => view.width);
   const height = useViewportStore((view) => view.height);
   useEffect(() => {
@@ -57,7 +58,7 @@ export function useFollowSelection(): void {
   useEffect(() => {
     const ends = id?.split('>') ?? [];
     const corners = useGraph.getState().nodes.flatMap((each) => (ends.includes(each.id) ? [each.position] : []));
-    if (!isDrawn || corners.length === 0 || !width) return;
+    if (!isDrawn || isFitting || corners.length === 0 || !width) return;
     const viewport = flow.getViewport();
     const { zoom } = viewport;
     const pan = (axis: 'x' | 'y', size: number, room: number): number => {
@@ -67,5 +68,5 @@ export function useFollowSelection(): void {
       return least > most ? (least + most) / 2 : Math.max(least, Math.min(viewport[axis], most));
     };
     void flow.setViewport({ x: pan('x', CARD.width, width), y: pan('y', CARD.height, height), zoom });
-  }, [id, isDrawn, width, height, flow]);
+  }, [id, isDrawn, isFitting, width, height, flow]);
 }

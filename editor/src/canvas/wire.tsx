@@ -46,10 +46,12 @@ const Readings = memo(function Readings(ends: Ends): ReactNode {
         </strong>
       )}
       {live && (
-        <span className="wire-readings" title="Messages a second, messages queued, and the age of the oldest">
-          <span>{formatRate(live.rate)}</span>
+        <span className="wire-readings" title="Messages a second, the age of the oldest, and how many are queued">
+          <span>
+            {formatRate(live.rate)}
+            {live.depth > 0 && ` · ${formatAge(live.oldestMs)} old`}
+          </span>
           <span>{formatCount(live.depth)} queued</span>
-          {live.depth > 0 && <span>{formatAge(live.oldestMs)} old</span>}
         </span>
       )}
       {live && live.deadLetters > 0 && (
@@ -71,7 +73,7 @@ export function Wire(props: EdgeProps): ReactNode {
   const isSpliceTarget = useGraph(({ spliceTarget }) => spliceTarget === id);
   // A wire that runs backwards goes round the cards, not through them.
   const centerY =
-    Math.abs(sourceY - targetY) < 1.5 * CARD.height ? Math.max(sourceY, targetY) + 1.4 * CARD.height : undefined;
+    Math.abs(sourceY - targetY) < 1.5 * CARD.height ? Math.max(sourceY, targetY) + 0.9 * CARD.height : undefined;
   const [path, x, y] =
     targetX < sourceX ? getSmoothStepPath({ ...props, centerY, borderRadius: 16 }) : getBezierPath(props);
   const marks = {
