@@ -12,6 +12,7 @@ import type {
   ReceivedMessage,
   SignedIn,
   Template,
+  Usage,
 } from '@millrace/engine/wire';
 import { type BodyReader, bodyReader } from './bodies.ts';
 import type { Connection } from './connection.ts';
@@ -32,8 +33,7 @@ import {
   type OneTimeLink,
 } from './people.ts';
 import { type SecretClient, secretClient } from './secrets.ts';
-
-const TENANTS = '/v1/tenants';
+import { type OperatorClient, operatorClient, TENANTS } from './tenants.ts';
 
 export interface ClientOptions {
   /** Such as `http://127.0.0.1:4870`. */
@@ -72,6 +72,7 @@ export interface TenantClient extends LibraryClient {
   network(name: string): NetworkClient;
   /** Every fault in a network, or in its text as YAML or JSON. None means that it can be deployed. */
   validate(file: NetworkFile | string): Promise<Problem[]>;
+  usage(): Promise<Usage>;
   readonly keys: KeyClient;
   readonly members: MemberClient;
   readonly invitations: InvitationClient;
@@ -83,11 +84,7 @@ export interface TenantClient extends LibraryClient {
 export interface Client {
   tenant(name: string): TenantClient;
   /** For the operator's key. */
-  readonly tenants: {
-    list(page?: PageRequest): Promise<Page<{ name: string; createdAt: string }>>;
-    /** Gives the tenant's first key, which has the owner role. */
-    create(name: string): Promise<{ name: string; key: string }>;
-  };
+  readonly tenants: OperatorClient;
   /** Whose key this is. The operator's belongs to no tenant. */
   me(): Promise<Identity>;
   /** For a page that the server itself served: trades a password, a link's token or a key for a cookie. */
@@ -113,6 +110,7 @@ function tenantClient(connection: Connection, base: string): TenantClient {
     secrets: secretClient(http, base),
     validate: async (file) =>
       (await http.json<{ errors: Problem[] }>('POST', `${base}/validate`, networkBody(file))).errors,
+    usage: () => http.json('GET', `${base}/usage`),
     keys: keyClient(http, `${base}/keys`),
     members: memberClient(http, `${base}/members`),
     invitations: invitationClient(http, `${base}/invitations`),
@@ -126,10 +124,7 @@ export function createClient({ url, key, retryForMs = 60_000, onRetry, signal }:
   const connection: Connection = { http, retrying: { retryForMs, onRetry, signal }, senders: new Map() };
   return {
     tenant: (name) => tenantClient(connection, path(TENANTS, name)),
-    tenants: {
-      list: (query) => http.json('GET', TENANTS, { query }),
-      create: (name) => http.json('POST', TENANTS, { json: { name } }),
-    },
+    tenants: operatorClient(http),
     me: () => http.json('GET', '/v1/me'),
     signIn: (json) => http.json('POST', '/v1/sessions', { json }),
     signOut: () => http.json('DELETE', '/v1/sessions/current'),

@@ -16,4 +16,5 @@ export { everyItem } from './pages.ts';
 export type { AccountClient, InvitationClient, KeyClient, MemberClient, OneTimeLink } from './people.ts';
 export type { SecretClient } from './secrets.ts';
 export type { SendOptions } from './sender.ts';
+export type { OperatorClient } from './tenants.ts';
 export type { UploadOptions, UploadSource } from './upload.ts';

@@ -1,4 +1,5 @@
 import type { HookRequest } from './model/node-doors.ts';
+import type { Usage } from './model/tenant-settings.ts';
 import type {
   Accepted,
   AckRequest,
@@ -22,14 +23,20 @@ import type {
   TrialRequest,
   VersionSummary,
 } from './model/wire.ts';
+import type { BodyCheck, MessageTypeDefinition } from './model/wire-library.ts';
 import type { ByteRange } from './ports.ts';
 
 /** Everything that can be asked of the engine for one tenant. Each refusal is a `MillraceError`. */
 export interface TenantApi {
   networks(page: PageRequest): Promise<Page<NetworkSummary>>;
   network(name: string): NetworkApi;
+  usage(): Promise<Usage>;
+  /** To be awaited before work that keeps the main thread busy, so that other tenants get their share. */
+  turn(): Promise<void> | undefined;
   /** Gives an event to the nodes that send events of its type. */
   announce(type: string, data: Json): Promise<void>;
+  /** The faults of a message type's schema and auditor. With none, what they make of `body`, enforced or not. */
+  examineType(name: string, definition: MessageTypeDefinition, body?: string): Promise<BodyCheck>;
   /** A spilled body, for as long as a message refers to it. */
   bulk(id: string): Promise<{ bytes: number; read(range?: ByteRange): AsyncIterable<Uint8Array> }>;
 }

@@ -3,6 +3,7 @@ import type { Fetch } from './model/node-tools.ts';
 import type { Connect, Grants } from './model/node-type.ts';
 import type { Quota } from './model/tenant-settings.ts';
 import type { Json } from './model/wire.ts';
+import type { MessageType } from './model/wire-library.ts';
 
 /** A tenant's own key. */
 export interface Cipher {
@@ -17,12 +18,13 @@ export interface Cipher {
 
 /** What a tenant's networks share. */
 export interface Library {
-  /** Changes whenever anything below does. */
+  /** Changes whenever the config or a function does. */
   readonly revision: string;
   /** Lies under each node's own `config`. */
   readonly config: Readonly<Record<string, Json>>;
   /** Code, by name. */
   readonly functions: ReadonlyMap<string, string>;
+  readonly types: ReadonlyMap<string, MessageType>;
 }
 
 /** What the engine needs to know about a tenant, as it stood a moment ago. */
@@ -30,6 +32,8 @@ export interface Tenant {
   /** Random, never reused, and safe in a key or a path. */
   readonly id: string;
   readonly name: string;
+  /** Higher in a snapshot that this process took later. */
+  readonly serial: number;
   readonly cipher: Cipher;
   readonly fetch: Fetch;
   readonly connect: Connect;
@@ -68,6 +72,8 @@ export interface BlobStore {
   size(key: string): Promise<number | undefined>;
   /** Also removes what a write that was cut short left. A missing file is no error. */
   delete(key: string): Promise<void>;
+  /** Deletes every file of a tenant. */
+  clear(tenantId: string): Promise<void>;
   list(): AsyncIterable<string>;
 }
 

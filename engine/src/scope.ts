@@ -2,6 +2,7 @@ import type { Redis } from 'ioredis';
 import { BulkFiles } from './bulk/files.ts';
 import { Uploads } from './bulk/uploads.ts';
 import { Doors } from './external/doors.ts';
+import { Inspectors } from './library/inspectors.ts';
 import type { NodeTypes, Sandbox } from './model/node-type.ts';
 import { Deployments } from './networks/deployments.ts';
 import type { BlobStore, Logger, Tenant } from './ports.ts';
@@ -10,6 +11,7 @@ import { Instances } from './runtime/instances.ts';
 import { Listeners } from './runtime/listeners.ts';
 import { Secrets } from './runtime/secrets.ts';
 import type { Signals } from './runtime/signals.ts';
+import type { Turns } from './runtime/turns.ts';
 import { commit, type Outcome, type Plan } from './store/commit.ts';
 import { Store } from './store/store.ts';
 
@@ -22,6 +24,7 @@ export interface Services {
   readonly log: Logger;
   readonly dispatcher: Dispatcher;
   readonly signals: Signals;
+  readonly turns: Turns;
   /** The tenant named `receiver`, if `sender` may send to it. */
   linked(sender: Tenant, receiver: string): Promise<Scope | undefined>;
 }
@@ -33,31 +36,63 @@ export class Scope {
   readonly files: BulkFiles;
   readonly deployments: Deployments;
   readonly instances: Instances;
+  readonly inspectors: Inspectors;
   readonly doors: Doors;
   readonly listeners: Listeners;
   readonly secrets: Secrets;
 
   constructor(services: Services, tenant: Tenant) {
     this.services = services;
-    this.store = new Store(services.redis, tenant);
+    this.store = new Store(tenant.redis ?? services.redis, tenant);
     this.files = new BulkFiles(services.blobs, tenant);
     this.deployments = new Deployments(this.store, services.nodeTypes);
     this.instances = new Instances(this);
+    this.inspectors = new Inspectors(this);
     this.listeners = new Listeners(this);
     this.secrets = new Secrets(this.store);
     this.doors = new Doors(this);
   }
 
+  /** False while the tenant is suspended, and once it is deleted. */
+  get running(): boolean {
+    return !this.store.deleted && !this.store.tenant.suspended;
+  }
+
+  /** Takes a newer snapshot of the tenant. A slow request may bring an older one. */
+  update(tenant: Tenant): void {
+    const was = this.store.tenant;
+    if (tenant.serial <= was.serial) return;
+    this.store.tenant = tenant;
+    if (tenant.suspended) this.instances.close();
+    if (was.suspended && !tenant.suspended) this.services.dispatcher.lookAgain(tenant.id, 0);
+    void this.listeners.sync();
+  }
+
+  /** The tenant has been deleted. */
+  end(): void {
+    this.store.deleted = true;
+    this.services.signals.raise(this.store.tenant.id);
+    this.instances.close();
+    this.inspectors.close();
+    void this.listeners.close();
+  }
+
+  /** To be awaited before work that keeps the main thread busy. */
+  turn(): Promise<void> | undefined {
+    return this.services.turns.take(this.store.tenant.id);
+  }
+
   /** Commits, and starts on the lanes that the outputs wake without waiting to hear of them. */
   async commit(plan: Plan): Promise<Outcome> {
     const { dispatcher } = this.services;
-    const outcome = await commit(this.store, { ...plan, adopt: dispatcher.adoptionTerms() });
+    const outcome = await commit(this.store, { ...plan, adopt: dispatcher.adoptionTerms(this) });
     if (!outcome.refused) for (const offer of outcome.adopted) dispatcher.adopt(this, offer);
     return outcome;
   }
 
-  async withUploads<Result>(work: (uploads: Uploads) => Promise<Result>): Promise<Result> {
-    const uploads = new Uploads(this.store, this.files);
+  /** Work is `draining` when its outputs take the place of messages that the tenant holds already. */
+  async withUploads<Result>(work: (uploads: Uploads) => Promise<Result>, kind?: 'draining'): Promise<Result> {
+    const uploads = new Uploads(this.store, this.files, kind === 'draining');
     try {
       return await work(uploads);
     } finally {

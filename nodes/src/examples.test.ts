@@ -17,9 +17,12 @@ async function outputsOf(nodeType, config, input) {
 }
 
 describe.each([...nodeTypes.values()])('$type', (nodeType) => {
-  it('works in exactly one way, and has examples if it handles messages', () => {
-    expect(['process', 'start', 'schedule', 'external'].filter((way) => nodeType[way])).toHaveLength(1);
-    expect(Boolean(nodeType.examples?.length)).toBe(Boolean(nodeType.process ?? nodeType.start));
+  it('works in exactly one way, and has examples if it turns messages into others', () => {
+    const ways = ['process', 'start', 'schedule', 'external', 'hook', 'listen', 'events', 'linkedFrom'];
+    expect(ways.filter((way) => nodeType[way])).toHaveLength(1);
+    expect(Boolean(nodeType.examples?.length)).toBe(
+      Boolean(nodeType.process ?? nodeType.start) && nodeType.category !== 'sink',
+    );
   });
 
   it.each(nodeType.examples ?? [])('does what its example %$ says', async ({ config: fields, input, output }) => {

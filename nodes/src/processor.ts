@@ -1,6 +1,6 @@
 import { defineNode } from '@millrace/engine/model';
 import { z } from 'zod';
-import { codeProblems, functionFields } from './processor-fields.ts';
+import { codeProblems, functionFields, hasSource, loadFunction } from './processor-fields.ts';
 
 const config = z.strictObject({
   code: z.string().optional().meta({
@@ -28,13 +28,13 @@ export const processor = defineNode({
     { config: { code: "export default (message) => message.body.split(',')" }, input: 'a,b', output: ['a', 'b'] },
     { config: { code: 'export default (message) => (message.json().paid ? message : null)' }, input: '{}', output: [] },
   ],
-  check(fields, { sandbox }) {
-    if (fields.code !== undefined || fields.file !== undefined) return codeProblems(fields, sandbox);
+  check(fields, context) {
+    if (hasSource(fields)) return codeProblems(fields, context);
     const fix = 'Add code, such as `export default (message) => message`, or name a file with `file`.';
     return [{ path: ['code'], detail: 'A processor needs code.', fix }];
   },
-  start({ code = '', timeout }, { sandbox, tenant, network, node, userConfig }) {
-    const loaded = sandbox.load({ tenant, network, node, userConfig, code, timeoutMs: timeout });
+  start(fields, context) {
+    const loaded = loadFunction(fields, context);
     return { process: (batch) => loaded.outputs(batch), close: () => loaded.close() };
   },
 });

@@ -7,7 +7,7 @@ import {
   quoted,
 } from '@millrace/engine/model';
 import { z } from 'zod';
-import { codeProblems, functionFields } from './processor-fields.ts';
+import { codeProblems, functionFields, hasSource } from './processor-fields.ts';
 import { condition } from './router-conditions.ts';
 
 const MOST_CONDITIONS = 4096;
@@ -41,8 +41,8 @@ export const routerFields = z.strictObject({
 
 type RouterFields = z.output<typeof routerFields>;
 
-function* sourceProblems({ code, file, bits }: RouterFields): Generator<NodeProblem> {
-  const hasCode = code !== undefined || file !== undefined;
+function* sourceProblems({ bits, ...fields }: RouterFields): Generator<NodeProblem> {
+  const hasCode = hasSource(fields);
   if (hasCode && bits) {
     yield {
       path: ['bits'],
@@ -91,7 +91,7 @@ function* targetProblems({ routes, otherwise = [] }: RouterFields, context: Chec
 }
 
 export async function routerProblems(fields: RouterFields, context: CheckContext): Promise<NodeProblem[]> {
-  const problems = [...sourceProblems(fields), ...(await codeProblems(fields, context.sandbox))];
+  const problems = [...sourceProblems(fields), ...(await codeProblems(fields, context))];
   for (const found of [keyProblems(fields), targetProblems(fields, context)]) {
     for (const problem of found) if (problems.push(problem) > FILE_LIMITS.problems) return problems;
   }

@@ -9,6 +9,7 @@ import {
   routeTable,
   type SandboxedFunction,
 } from '@millrace/engine/model';
+import { loadFunction } from './processor-fields.ts';
 import { bitmapReader, type Condition } from './router-conditions.ts';
 import { routerFields, routerProblems } from './router-fields.ts';
 
@@ -54,11 +55,9 @@ export const router = defineNode({
     },
   ],
   check: routerProblems,
-  start({ code = '', timeout, bits, routes, otherwise }, { sandbox, tenant, network, node, userConfig }) {
+  start({ bits, routes, otherwise, ...fields }, context) {
     const targetsOf = routeTable(routes, otherwise);
-    const source = bits
-      ? fromConditions(bits)
-      : sandbox.load({ tenant, network, node, userConfig, code, timeoutMs: timeout });
+    const source = bits ? fromConditions(bits) : loadFunction(fields, context);
     return {
       async process(batch: Batch): Promise<BatchResult<Output[]>> {
         const outcome = await source.bitmaps(batch);

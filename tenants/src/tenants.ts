@@ -1,5 +1,6 @@
 import {
   isName,
+  type Logger,
   MillraceError,
   NAME_RULE,
   type Page,
@@ -10,6 +11,7 @@ import {
 import type { Redis } from 'ioredis';
 import type { Principal } from './access.ts';
 import { AuditLog } from './audit/audit-log.ts';
+import { Deletion } from './deletion.ts';
 import { parseRules } from './egress/guard.ts';
 import { KeyRing } from './key-ring.ts';
 import { hashOf, newId, newKey, sameHash } from './keys.ts';
@@ -17,6 +19,7 @@ import { Libraries, loadLibrary } from './library/libraries.ts';
 import { areLinked, Links } from './links/links.ts';
 import { LookupCache } from './lookup-cache.ts';
 import { MasterKey } from './master-key.ts';
+import { sealAddress } from './own-redis.ts';
 import { createPeople, type People } from './people/people.ts';
 import { Secrets, type SecretsOptions } from './secrets/secrets.ts';
 import { Sessions } from './sessions.ts';
@@ -39,12 +42,14 @@ export interface TenantsOptions {
   allowEgress: readonly string[];
   /** The server's own folders, which no grant may overlap. */
   reservedFolders?: readonly string[];
+  log?: Logger;
   secrets?: SecretsOptions;
 }
 
 export interface TenantSummary {
   readonly name: string;
   readonly createdAt: string;
+  readonly suspended: boolean;
 }
 
 /** The tenants of one Redis, and their keys. It checks no one's rights: ask `may` and `mayGrant` first. */
@@ -54,6 +59,7 @@ export class Tenants implements TenantDirectory {
   readonly sessions: Sessions;
   readonly audit: AuditLog;
   readonly settings: Settings;
+  readonly deletion: Deletion;
   readonly libraries = new Libraries((id) => this.touch(id));
   readonly links = new Links((name) => this.byName(name));
   readonly secrets: Secrets;
@@ -68,7 +74,15 @@ export class Tenants implements TenantDirectory {
   };
   readonly #ids = new LookupCache<string>(CACHE_MS, (name) => this.#store.tenantId(name));
 
-  private constructor({ redis, masterKey, adminKey, allowEgress, reservedFolders = [], secrets = {} }: TenantsOptions) {
+  private constructor({
+    redis,
+    masterKey,
+    adminKey,
+    allowEgress,
+    reservedFolders = [],
+    log,
+    secrets = {},
+  }: TenantsOptions) {
     if (!/^[ -~]+$/.test(adminKey.trim())) {
       throw new MillraceError(
         'BAD_ADMIN_KEY',
@@ -87,9 +101,17 @@ export class Tenants implements TenantDirectory {
       master: this.#master,
       defaultRules: parseRules({ allow: allowEgress }, '--allow-egress'),
       suppliers: this.#suppliers,
+      log,
     });
     this.secrets = new Secrets(secrets, (id) => this.touch(id));
     this.settings = new Settings(this.#store, reservedFolders, (id) => this.touch(id));
+    this.deletion = new Deletion({
+      redis,
+      master: this.#master,
+      log,
+      touch: (id) => this.touch(id),
+      forget: (id) => Promise.all([this.people.members.removeAll(id), this.keys.forgetUses(id)]),
+    });
     this.keys = new KeyRing(redis, this.#store, (id) => this.byId(id));
     this.people = createPeople(redis, { tenant: (id) => this.byId(id), key: (id) => this.keys.holder(id) });
     this.audit = new AuditLog(redis);
@@ -106,8 +128,8 @@ export class Tenants implements TenantDirectory {
     return tenants;
   }
 
-  /** Makes a tenant and its first key, which has the owner role. */
-  async create(name: string): Promise<{ tenant: LoadedTenant; key: string }> {
+  /** Makes a tenant and its first key, which has the owner role. `redisUrl` is that of a Redis of its own. */
+  async create(name: string, redisUrl?: string): Promise<{ tenant: LoadedTenant; key: string }> {
     if (!isName(name)) {
       throw new MillraceError('BAD_NAME', `${JSON.stringify(name.slice(0, 100))} cannot be a tenant's name.`, {
         fix: NAME_RULE,
@@ -116,15 +138,23 @@ export class Tenants implements TenantDirectory {
     const id = newId();
     const { key, record: owner } = newKey(id, { role: 'owner', name: 'First key' }, { kind: 'operator' });
     const wrappedKey = this.#master.newWrappedKey(id);
-    const record: TenantRecord = { format: 1, id, name, wrappedKey, createdAt: owner.createdAt };
+    const redis = redisUrl === undefined ? undefined : sealAddress(redisUrl, this.#master.unwrap(id, wrappedKey));
+    const record: TenantRecord = { format: 1, id, name, wrappedKey, redis, createdAt: owner.createdAt };
     const tenant = await this.#snapshots.revive(record);
-    if (!(await this.#store.addTenant(record, owner))) {
+    let added = false;
+    try {
+      added = await this.#store.addTenant(record, owner, this.#master.record);
+    } finally {
+      if (!added) await this.#snapshots.drop(id);
+    }
+    if (!added) {
       throw new MillraceError('TENANT_EXISTS', `There is already a tenant named "${name}".`, {
         kind: 'conflict',
         fix: 'Choose another name, or make a new key for that tenant with the admin key.',
       });
     }
-    // No read from here on: were one to fail, the only copy of the key would be lost.
+    // Nothing may fail from here on, or the only copy of the key would be lost. A sweep makes up for a lost hint.
+    await this.touch(id).catch(() => {});
     return { tenant, key };
   }
 
@@ -152,13 +182,18 @@ export class Tenants implements TenantDirectory {
 
   async byName(name: string): Promise<LoadedTenant | undefined> {
     const id = await this.#ids.get(name);
-    return id === undefined ? undefined : this.byId(id);
+    if (id === undefined) return undefined;
+    const tenant = await this.byId(id);
+    if (tenant) return tenant;
+    // It has been deleted, and its name may have been taken again.
+    this.#ids.forget(name);
+    return this.byId((await this.#ids.get(name)) ?? id);
   }
 
   /** In order of name. */
   async list(page: PageRequest = {}): Promise<Page<TenantSummary>> {
     const { items, next } = await this.#store.tenants(page);
-    return { items: items.map(({ name, createdAt }) => ({ name, createdAt })), next };
+    return { items: items.map(({ name, createdAt, suspended = false }) => ({ name, createdAt, suspended })), next };
   }
 
   /** `bearer` is the key alone, without the word "Bearer". */

@@ -1,4 +1,6 @@
+import { inspectSendings } from '../library/arrivals.ts';
 import { LIMITS } from '../model/limits.ts';
+import { tenantSuspended } from '../model/standing.ts';
 import type { Accepted } from '../model/wire.ts';
 import type { Deployment } from '../networks/deployment.ts';
 import { Outbox } from '../runtime/outbox.ts';
@@ -30,6 +32,7 @@ export class Doors {
   /** Resolves once the messages are durable. */
   send(network: string, node: string, sending: Sending, door: Door = 'external'): Promise<Accepted> {
     return new Promise((resolve, reject) => {
+      if (this.#scope.store.tenant.suspended) throw tenantSuspended();
       const key = JSON.stringify([network, node, door]);
       const sender = { sending, resolve, reject };
       if (this.#queues.get(key)?.push(sender)) return;
@@ -56,6 +59,8 @@ export class Doors {
 
   async #serve(entrance: Entrance, queue: Sender[], onEmpty: () => void): Promise<void> {
     while (queue.length > 0) {
+      const turn = this.#scope.turn();
+      if (turn) await turn;
       let bytes = 0;
       const fitting = queue.findIndex(({ sending }, index) => {
         bytes += sending.bytes;
@@ -85,13 +90,14 @@ export class Doors {
     return true;
   }
 
-  /** False if several do not fit together or share a key. */
+  /** False if several do not fit together, share a key, or include one that its type refuses. */
   async #commit(
     deployment: Deployment,
     { node: name, door }: Entrance,
     sendings: readonly Sending[],
   ): Promise<boolean> {
     const node = externalNode(deployment, name, 'send', door);
+    if (!(await inspectSendings(this.#scope, deployment, node, sendings))) return false;
     const several = sendings.length > 1;
     if (several && sendings.reduce((sum, { bytes }) => sum + bytes, 0) * node.outputs.size > LIMITS.copyBytes)
       return false;

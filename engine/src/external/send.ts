@@ -27,7 +27,8 @@ export async function sendStream(
   const { key, group, charset } = options;
   // How the bytes are read cannot be corrected afterwards, so this asks Redis for the current version.
   const sender = externalNode(await scope.deployments.current(network), node, 'send');
-  const bytes = capped(chunks, LIMITS.messageBytes);
+  const isEnforced = scope.store.tenant.library.types.get(sender.sends ?? '')?.enforce;
+  const bytes = capped(chunks, isEnforced ? LIMITS.readableBytes : LIMITS.messageBytes);
   // A resend must be answered even when the edge is full, perhaps with the first sending.
   const beforeSpill = key === undefined ? (): Promise<void> => scope.doors.checkRoom(network, node) : undefined;
   return scope.withUploads(async (uploads) => {
@@ -42,5 +43,5 @@ export const sendBatch = (
   key?: string,
 ): Promise<Accepted> =>
   scope.withUploads(async (uploads) =>
-    scope.doors.send(network, node, new Sending(await draftsOf(messages, uploads), key)),
+    scope.doors.send(network, node, new Sending(await draftsOf(messages, uploads), key, 'messages')),
   );

@@ -1,4 +1,6 @@
 import { mustSpill, type Uploads } from '../bulk/uploads.ts';
+import { inspectDrafts } from '../library/arrivals.ts';
+import type { Inspector } from '../library/inspector.ts';
 import { MillraceError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Body } from '../model/message.ts';
@@ -55,6 +57,8 @@ function sizeOf({
   return COPY_BYTES + Buffer.byteLength(traits) + (typeof body === 'string' ? Buffer.byteLength(body) : 0);
 }
 
+const bytesOf = (drafts: readonly Draft[]): number => drafts.reduce((sum, draft) => sum + sizeOf(draft), 0);
+
 /** What a batch's key remembers: its origin and size, and the tracking ids that do not follow from those. */
 type BatchAnswer = [origin: string, count: number, others: Record<number, string>];
 
@@ -62,19 +66,23 @@ type Claims = NonNullable<Plan['seen']>;
 
 /** One request's messages, less those that turn out to have been sent before. */
 export class Sending {
-  readonly bytes: number;
-  readonly #drafts: readonly Draft[];
+  bytes: number;
+  #drafts: readonly Draft[];
+  readonly #field: string | undefined;
   readonly #batchKey: string | undefined;
   readonly #origin = newOrigin();
   /** Index → the tracking id of the first sending. */
   readonly #duplicates = new Map<number, string>();
   #digests: { node: string; batch?: string; messages: [index: number, digest: string][] } | undefined;
   #earlier: Accepted | undefined;
+  #inspection: { by: Inspector; done: Promise<void> } | undefined;
 
-  constructor(drafts: readonly Draft[], batchKey?: string) {
+  /** `field` is where the request lists its messages, if it does. */
+  constructor(drafts: readonly Draft[], batchKey?: string, field?: string) {
+    this.#field = field;
     this.#drafts = drafts;
     this.#batchKey = batchKey;
-    this.bytes = drafts.reduce((sum, draft) => sum + sizeOf(draft), 0);
+    this.bytes = bytesOf(drafts);
   }
 
   get accepted(): Accepted {
@@ -84,6 +92,17 @@ export class Sending {
         duplicates: this.#duplicates.size,
       }
     );
+  }
+
+  /** Adds the auditor's attributes, or rejects. Asked again, it gives the same answer at once. */
+  inspect(by: Inspector, node: string): Promise<void> {
+    if (this.#inspection?.by === by) return this.#inspection.done;
+    const done = inspectDrafts(by, node, this.#drafts, this.#field).then((drafts) => {
+      this.#drafts = drafts;
+      this.bytes = bytesOf(drafts);
+    });
+    this.#inspection = { by, done };
+    return done;
   }
 
   /** Throws if `node` cannot send this much at once. */

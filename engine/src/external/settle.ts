@@ -1,3 +1,4 @@
+import { inspectSendings } from '../library/arrivals.ts';
 import { MillraceError, Outage } from '../model/errors.ts';
 import type { Accepted, AckRequest, NackRequest } from '../model/wire.ts';
 import { quoted } from '../model/words.ts';
@@ -89,7 +90,8 @@ async function settleReceipt(
   if (settlement) await informBreaker(store, node, receipt, result, settlement);
 
   const { count = done, trouble, letters = [], failed, lastError } = settlement ?? {};
-  const sending = new Sending(held ? withCauses(replies, envelopes.slice(0, done)) : []);
+  const sending = new Sending(held ? withCauses(replies, envelopes.slice(0, done)) : [], undefined, 'send');
+  await inspectSendings(scope, deployment, node, [sending]);
   sending.check(node);
   for (;;) {
     const seen = sending.claims(store, node);
@@ -123,7 +125,7 @@ export const ack = (address: NodeAddress, { receipt, count, send = [] }: AckRequ
   address.scope.withUploads(async (uploads) => {
     const verdict = { receipt, count, replies: await draftsOf(send, uploads) };
     return address.scope.deployments.use(address.network, (deployment) => settleReceipt(address, deployment, verdict));
-  });
+  }, 'draining');
 
 export async function nack(
   address: NodeAddress,

@@ -1,4 +1,5 @@
 import type { TenantApi } from '../api.ts';
+import { examineType } from '../library/examine.ts';
 import { pausingState } from '../machines/pausing.ts';
 import type { NetworkSummary } from '../model/wire.ts';
 import { noSuch } from '../networks/errors.ts';
@@ -7,6 +8,7 @@ import type { Scope } from '../scope.ts';
 import { bulkIsKept } from '../store/bulk.ts';
 import { announce } from '../store/events.ts';
 import { networkNames, readHead, readVersion } from '../store/networks.ts';
+import { readUsed } from '../store/usage.ts';
 import { networkApi } from './network.ts';
 import { limitOf } from './paging.ts';
 
@@ -35,7 +37,13 @@ export const tenantApi = (scope: Scope): TenantApi => ({
     return { items: items.flat(), next: (names.length > limit && names[limit - 1]) || null };
   },
   network: (name) => networkApi(scope, name),
+  async usage() {
+    const { quota, suspended = false } = scope.store.tenant;
+    return { used: await readUsed(scope.store), quota, suspended };
+  },
+  turn: () => scope.turn(),
   announce: (type, data) => announce(scope.store, { type, data }),
+  examineType: (name, definition, body) => examineType(scope, name, definition, body),
   async bulk(id) {
     const bytes = (await bulkIsKept(scope.store, id)) ? await scope.files.bytes(id) : undefined;
     if (bytes === undefined) throw noSuch('bulk file', id);

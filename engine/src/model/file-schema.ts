@@ -11,9 +11,8 @@ export const nameSchema = z.string().superRefine((text: string, context: z.Refin
   context.addIssue({ code: 'custom', message: `${quoted(text)} is not a valid name.`, params: { fix: NAME_RULE } });
 });
 
-const messageType = z.enum(MESSAGE_TYPES, {
-  error: ({ input }) => (typeof input === 'string' ? `There is no message type called ${quoted(input)}.` : undefined),
-});
+/** Which names there are depends on the tenant, so `typeNameProblems` checks that. */
+const messageType = z.string();
 
 const positiveDuration = duration.refine((ms: number) => ms > 0, {
   error: 'This duration cannot be zero.',

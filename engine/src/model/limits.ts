@@ -27,3 +27,19 @@ export const LIMITS = {
   tableValueBytes: 1 * MIB,
   lanes: 256,
 } as const;
+
+/** Of one tenant's library and links. */
+export const LIBRARY_LIMITS = {
+  /** Message types, and also functions. */
+  entries: 500,
+  bytes: 8 * MIB,
+  /** What is kept of one message type's past, and of all types' together. */
+  earlierVersions: 100,
+  earlierBytes: 32 * MIB,
+  descriptionBytes: 2 * KIB,
+  schemaBytes: 256 * KIB,
+  codeBytes: 1 * MIB,
+  configBytes: 64 * KIB,
+  requestBytes: 4 * MIB,
+  links: 200,
+} as const;

@@ -36,6 +36,8 @@ export interface NodeIdentity {
 export interface FunctionSource extends NodeIdentity {
   /** A JavaScript or TypeScript module whose default export is the function. */
   readonly code: string;
+  /** Makes `code` a schema instead. See `loadSchema`. */
+  readonly language?: 'json-schema';
   readonly timeoutMs: number;
   readonly memoryBytes?: number;
 }
@@ -51,7 +53,10 @@ export interface SandboxedFunction {
 
 export interface Sandbox {
   /** Why the code cannot be loaded, if it cannot. */
-  check(code: string): Promise<{ detail: string; fix: string; line?: number } | undefined>;
+  check(
+    code: string,
+    owner?: Pick<FunctionSource, 'tenant' | 'memoryBytes'>,
+  ): Promise<{ detail: string; fix: string; line?: number } | undefined>;
   load(source: FunctionSource): SandboxedFunction;
 }
 
@@ -113,6 +118,8 @@ export interface CheckContext {
   readonly nodes: readonly string[];
   /** The nodes that this one has an edge to. */
   readonly targets: readonly string[];
+  /** The tenant's named functions. */
+  readonly functions?: readonly string[];
   readonly sandbox: Sandbox;
 }
 

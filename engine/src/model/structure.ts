@@ -35,11 +35,21 @@ export const schemaProblems = (schema: z.ZodType, value: unknown, path: Path): P
   return error ? problemsOf(error, { schema, value, path }) : [];
 };
 
-function* nodeProblems(nodes: ReadonlyMap<string, unknown>): Generator<Problem> {
+/** `types` are the names of the built-in message types and the tenant's own. */
+export const typeNameProblems = (name: string, node: unknown, types: readonly string[]): Problem[] =>
+  ['sends', 'receives'].flatMap((field) => {
+    const type = textAt(node, field);
+    if (type === undefined || types.includes(type)) return [];
+    const detail = `There is no message type called ${quoted(type)}.`;
+    return [{ path: pathText(['nodes', name, field]), detail, fix: chooseFrom(type, types) }];
+  });
+
+function* nodeProblems(nodes: ReadonlyMap<string, unknown>, types: readonly string[]): Generator<Problem> {
   const namesById = new Map<string, string>();
   for (const [name, node] of nodes) {
     yield* schemaProblems(nameSchema, name, ['nodes', name]);
     yield* schemaProblems(commonNodeSchema, node, ['nodes', name]);
+    yield* typeNameProblems(name, node, types);
     const written = textAt(node, 'id');
     const id = written ?? name;
     const other = namesById.get(id);
@@ -54,11 +64,11 @@ function* nodeProblems(nodes: ReadonlyMap<string, unknown>): Generator<Problem> 
 }
 
 /** An unknown message type is left out: it is reported where it is written, not again on each edge. */
-const endOf = (name: string, node: unknown): EdgeEnd => ({
+const endOf = (name: string, node: unknown, types: readonly string[]): EdgeEnd => ({
   name,
   type: textAt(node, 'type'),
-  sends: MESSAGE_TYPES.find((type) => type === textAt(node, 'sends')),
-  receives: MESSAGE_TYPES.find((type) => type === textAt(node, 'receives')),
+  sends: types.find((type) => type === textAt(node, 'sends')),
+  receives: types.find((type) => type === textAt(node, 'receives')),
 });
 
 const retryProblems = (edge: unknown, path: Path): Problem[] => {
@@ -69,7 +79,11 @@ const retryProblems = (edge: unknown, path: Path): Problem[] => {
   return [{ path: pathText([...path, 'retry', 'maxDelay']), detail, fix: 'Raise maxDelay, or lower delay.' }];
 };
 
-function* edgeProblems({ nodes, edges }: ReturnType<typeof partsOf>, traits: Traits): Generator<Problem> {
+function* edgeProblems(
+  { nodes, edges }: ReturnType<typeof partsOf>,
+  traits: Traits,
+  types: readonly string[],
+): Generator<Problem> {
   const firstIndexes = new Map<string, number>();
   for (const [index, edge] of edges.entries()) {
     const path = ['edges', index];
@@ -87,14 +101,18 @@ function* edgeProblems({ nodes, edges }: ReturnType<typeof partsOf>, traits: Tra
     firstIndexes.set(pair, first);
     const fault =
       first === index
-        ? connectionProblem(endOf(from, nodes.get(from)), endOf(to, nodes.get(to)), traits)
+        ? connectionProblem(endOf(from, nodes.get(from), types), endOf(to, nodes.get(to), types), traits)
         : { detail: `edges[${first}] already joins ${quoted(from)} to ${quoted(to)}.`, fix: 'Remove one of the two.' };
     if (fault) yield { path: pathText(path), ...fault };
   }
 }
 
 /** For a file that is within the limits. */
-export function* shapeProblems(file: unknown, traits: Traits): Generator<Problem> {
+export function* shapeProblems(
+  file: unknown,
+  traits: Traits,
+  types: readonly string[] = MESSAGE_TYPES,
+): Generator<Problem> {
   if (!isRecord(file)) {
     const detail = file === null || file === undefined ? 'The network is empty.' : 'This is not a network.';
     yield { path: '', detail, fix: 'Write a map with nodes and edges, as in nodes: { intake: { type: external } }.' };
@@ -102,8 +120,8 @@ export function* shapeProblems(file: unknown, traits: Traits): Generator<Problem
   }
   const parts = partsOf(file);
   yield* schemaProblems(outlineSchema, file, []);
-  yield* nodeProblems(parts.nodes);
-  yield* edgeProblems(parts, traits);
+  yield* nodeProblems(parts.nodes, types);
+  yield* edgeProblems(parts, traits, types);
 }
 
 /** Every fault that shows without the node types' code: all but an unknown type and faults in a type's own fields. */

@@ -1,19 +1,29 @@
 import type { z } from 'zod';
 import { MillraceError } from './errors.ts';
 import { FILE_LIMITS, limitProblem } from './file-limits.ts';
-import { commonNodeSchema, nameSchema, ownFields } from './file-schema.ts';
+import { commonNodeSchema, MESSAGE_TYPES, nameSchema, ownFields } from './file-schema.ts';
 import type { CheckContext, NodeProblem, NodeType, NodeTypes, Sandbox } from './node-type.ts';
 import { parseNetworkFile } from './parse-file.ts';
 import { isRecord, pathText } from './path.ts';
 import { firstProblems, problemsOf } from './problems.ts';
-import { neighboursOf, partsOf, schemaProblems, shapeProblems, textAt } from './structure.ts';
+import { neighboursOf, partsOf, schemaProblems, shapeProblems, textAt, typeNameProblems } from './structure.ts';
 import type { NetworkFile, Problem } from './wire.ts';
 import { chooseFrom, quoted } from './words.ts';
+
+/** The names in a tenant's library: each is a map or a set. */
+export type LibraryNames = Readonly<Record<'types' | 'functions', { keys(): Iterable<string> }>>;
 
 export interface ValidationContext {
   readonly nodeTypes: NodeTypes;
   readonly sandbox: Sandbox;
+  /** Default: an empty one. */
+  readonly library?: LibraryNames;
 }
+
+const namesIn = (library?: LibraryNames): { types: string[]; functions: string[] } => ({
+  types: [...MESSAGE_TYPES, ...(library?.types.keys() ?? [])],
+  functions: [...(library?.functions.keys() ?? [])],
+});
 
 /** Runs a type's check on the fields that its schema did not fault, so that one slip does not hide a syntax error. */
 const checkTheRest = async (
@@ -56,7 +66,7 @@ const typeProblems = async (node: unknown, nodeTypes: NodeTypes, context: CheckC
 /** Every fault in what should be a network file, each with its path and a fix. None means that it can be deployed. */
 export const validateNetwork = async (
   value: unknown,
-  { nodeTypes, sandbox }: ValidationContext,
+  { nodeTypes, sandbox, library }: ValidationContext,
 ): Promise<Problem[]> => {
   const limit = limitProblem(value);
   if (limit) return [limit];
@@ -67,11 +77,12 @@ export const validateNetwork = async (
     const to = textAt(edge, 'to');
     if (to !== undefined && nodes.has(to)) targets.get(textAt(edge, 'from') ?? '')?.add(to);
   }
-  let problems = firstProblems(shapeProblems(value, nodeTypes));
+  const { types, functions } = namesIn(library);
+  let problems = firstProblems(shapeProblems(value, nodeTypes, types));
   // One node at a time, so that a large network does not take every sandbox thread from running ones.
   for (const [name, node] of nodes) {
     if (problems.length > FILE_LIMITS.problems) break;
-    const context = { name, nodes: names, targets: [...(targets.get(name) ?? [])], sandbox };
+    const context = { name, nodes: names, targets: [...(targets.get(name) ?? [])], sandbox, functions };
     problems = problems.concat(await typeProblems(node, nodeTypes, context));
   }
   return firstProblems(problems);
@@ -81,15 +92,17 @@ export const validateNetwork = async (
 export const validateNode = async (
   value: unknown,
   name: string,
-  { nodeTypes, sandbox }: ValidationContext,
+  { nodeTypes, sandbox, library }: ValidationContext,
 ): Promise<Problem[]> => {
   const limit = limitProblem(value);
   if (limit) return [limit];
   const { nodes } = partsOf(value);
-  const context = { name, nodes: [...nodes.keys()], targets: neighboursOf(value, name).targets, sandbox };
+  const { types, functions } = namesIn(library);
+  const context = { name, nodes: [...nodes.keys()], targets: neighboursOf(value, name).targets, sandbox, functions };
   return firstProblems([
     ...schemaProblems(nameSchema, name, ['nodes', name]),
     ...schemaProblems(commonNodeSchema, nodes.get(name), ['nodes', name]),
+    ...typeNameProblems(name, nodes.get(name), types),
     ...(await typeProblems(nodes.get(name), nodeTypes, context)),
   ]);
 };

@@ -339,3 +339,5 @@ export interface Trial {
   /** A timer's next five ticks, were it deployed now. */
   ticks?: string[];
 }
+
+export type * from './tenant-settings.ts';

@@ -1,4 +1,5 @@
 import type { Uploads } from '../bulk/uploads.ts';
+import { inspectAll } from '../library/outputs.ts';
 import { Outage } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Message, Output } from '../model/message.ts';
@@ -55,13 +56,9 @@ async function planExpiry({ scope, deployment, node, keys }: Ringing, uploads: U
     if (!first) continue;
     try {
       const made = (await node.nodeType.expire?.(held, { ...bench.toolsFor(0), config })) ?? [];
-      const outputs = await spilled(made, uploads);
-      emit(
-        outbox,
-        { deployment, node },
-        first,
-        outputs.map((output) => ({ ...output, from: output.from ?? sourceOf(output, held) })),
-      );
+      const sourced = made.map((output) => ({ ...output, from: output.from ?? sourceOf(output, held) }));
+      const outputs = await spilled(await inspectAll(scope, node, first, sourced), uploads);
+      emit(outbox, { deployment, node }, first, outputs);
       if (outputs.length === 0) filtered += held.length;
     } catch (error) {
       if (error instanceof Outage || asUnavailable(error)) throw error;
@@ -96,7 +93,10 @@ export async function ringAlarms(scope: Scope, nodeUid: string): Promise<void> {
     if (!deployment || !node) throw new Redeployed();
     try {
       const ringing = { scope, deployment, node, keys: due.keys };
-      const { refused } = await scope.withUploads(async (uploads) => scope.commit(await planExpiry(ringing, uploads)));
+      const { refused } = await scope.withUploads(
+        async (uploads) => scope.commit(await planExpiry(ringing, uploads)),
+        'draining',
+      );
       if (refused === 'full') return await postponeAlarms(scope.store, nodeUid, FULL_WAIT_MS);
       insist = refused !== undefined;
     } catch (error) {

@@ -1,6 +1,9 @@
 import type { Uploads } from '../bulk/uploads.ts';
+import { inspectCrossing } from '../library/crossing.ts';
 import { MillraceError, Outage } from '../model/errors.ts';
+import { MESSAGE_TYPES } from '../model/file-schema.ts';
 import { LIMITS } from '../model/limits.ts';
+import type { Message } from '../model/message.ts';
 import { type Batch, isSpilled, type LinkTarget } from '../model/node-type.ts';
 import { quoted } from '../model/words.ts';
 import type { Deployment, LiveNode } from '../networks/deployment.ts';
@@ -43,15 +46,29 @@ async function receivingEnd({ sender, receiver, target }: Crossing): Promise<[De
 }
 
 /** A spilled body is copied under the receiver's key, and ends the commit. */
-async function fill(outbox: Outbox, node: LiveNode, { sender, batch }: Crossing, uploads: Uploads): Promise<string[]> {
-  const origin = newOrigin();
-  const ids: string[] = [];
+async function fill(
+  outbox: Outbox,
+  node: LiveNode,
+  { sender, receiver, batch }: Crossing,
+  uploads: Uploads,
+): Promise<string[]> {
+  const copies: Message[] = [];
+  let bytes = 0;
   for (const message of batch.messages) {
     const body = isSpilled(message.body) ? await uploads.write(sender.files.read(message.body.id)) : message.body;
+    // The name of one of the sender's own types may mean something else to the receiver.
+    const type = typeOf(node, MESSAGE_TYPES.includes(message.type) ? message : {});
+    copies.push({ ...message, type, body });
+    bytes += isSpilled(body) ? Infinity : body.length;
+    if (bytes > LIMITS.commitBytes) break;
+  }
+  const origin = newOrigin();
+  const ids: string[] = [];
+  for (const message of await inspectCrossing(receiver, node, copies)) {
     const own = { trackingId: trackingId(origin, ids.length), parents: [message.trackingId], hops: message.hops + 1 };
-    outbox.send(node.outputs.values(), { ...message, ...own, type: typeOf(node, message), body }, message.id, 0);
+    outbox.send(node.outputs.values(), { ...message, ...own }, message.id, 0);
     ids.push(message.id);
-    if (isSpilled(body) || outbox.bytes > LIMITS.commitBytes) break;
+    if (outbox.bytes > LIMITS.commitBytes) break;
   }
   return ids;
 }

@@ -1,4 +1,5 @@
 import type { Uploads } from '../bulk/uploads.ts';
+import { inspectOutputs } from '../library/outputs.ts';
 import { Outage } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Message, Output } from '../model/message.ts';
@@ -92,6 +93,19 @@ async function nodeFor({ scope, deployment, edge, offer, refusal }: Hop): Promis
   }
 }
 
+async function resultsOf(
+  { scope, edge }: Hop,
+  running: RunningNode,
+  bench: Workbench,
+): Promise<BatchResult<readonly Output[]>> {
+  const made = await running.process(bench);
+  const inspector = scope.inspectors.of(edge.to.sends);
+  if (!inspector) return made;
+  const kept = await inspectOutputs(inspector, edge.to.name, bench, made);
+  if (kept.results.length < made.results.length) running.slowTo(kept.results.length);
+  return kept;
+}
+
 /** Runs the head of a leased lane through its node, and says what to commit. */
 export async function planHop(hop: Hop): Promise<Plan & Required<Pick<Plan, 'input'>>> {
   const { scope, deployment, edge, offer, uploads } = hop;
@@ -107,7 +121,7 @@ export async function planHop(hop: Hop): Promise<Plan & Required<Pick<Plan, 'inp
     place: { lane, position },
     progress: offer.progress?.type === node.type ? offer.progress.value : undefined,
   });
-  const results = running instanceof Error ? { results: [], error: running } : await running.process(bench);
+  const results = running instanceof Error ? { results: [], error: running } : await resultsOf(hop, running, bench);
   bench.throwIfBroken();
 
   const outbox = new Outbox(deployment);

@@ -8,6 +8,7 @@ import { type Setup, setupOf } from './setup.ts';
 /** The most messages in one commit. */
 export const BATCH_MESSAGES = 1000;
 const SMALLEST_PACE = 4;
+const TURN_MS = 10;
 
 type Results = BatchResult<readonly Output[]>;
 
@@ -15,10 +16,11 @@ const inlineBytes = (outputs: readonly Output[]): number =>
   outputs.reduce((sum, { body }) => sum + (typeof body === 'string' ? body.length : 0), 0);
 
 /** Runs a type that handles one message at a time, under the rules of `BatchResult`. */
-function oneByOne(nodeType: NodeType, { config, context }: Setup): NodeInstance {
+function oneByOne(nodeType: NodeType, { config, context, turn }: Setup): NodeInstance {
   const process = async (batch: Batch): Promise<Results> => {
     const results: (readonly Output[])[] = [];
     const deadline = performance.now() + LIMITS.sliceMs;
+    let turnEnds = performance.now() + TURN_MS;
     let bytes = 0;
     let last = false;
     const ending =
@@ -37,7 +39,11 @@ function oneByOne(nodeType: NodeType, { config, context }: Setup): NodeInstance 
       } catch (error) {
         return { results, error: error instanceof Error ? error : new Error(String(error)) };
       }
-      if (last || bytes > LIMITS.commitBytes || performance.now() > deadline) break;
+      const now = performance.now();
+      if (last || bytes > LIMITS.commitBytes || now > deadline) break;
+      if (now < turnEnds) continue;
+      await turn();
+      turnEnds = performance.now() + TURN_MS;
     }
     return { results };
   };
@@ -81,6 +87,11 @@ export class RunningNode {
     } finally {
       if (--this.#calls === 0 && this.#retired) this.#instance?.close?.();
     }
+  }
+
+  /** Says that only `kept` of its last results were of use. */
+  slowTo(kept: number): void {
+    this.pace = Math.min(Math.max(kept * 2, SMALLEST_PACE), BATCH_MESSAGES);
   }
 
   /** Closes it once the calls in flight have ended. */

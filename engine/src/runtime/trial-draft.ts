@@ -19,7 +19,7 @@ export interface DraftNode extends NetworkNode {
 }
 
 export async function draftNode(scope: Scope, network: string, { file, node: name }: TrialRequest): Promise<DraftNode> {
-  const context: ValidationContext = scope.services;
+  const context: ValidationContext = { ...scope.services, library: scope.store.tenant.library };
   const { nodeTypes } = context;
   const { nodes } = partsOf(file);
   if (!nodes.has(name)) {

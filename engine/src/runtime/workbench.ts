@@ -1,28 +1,18 @@
-import { buffer } from 'node:stream/consumers';
 import { capped } from '../bulk/text.ts';
 import type { Uploads } from '../bulk/uploads.ts';
-import { MillraceError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
-import type { Body, Message } from '../model/message.ts';
+import type { Message } from '../model/message.ts';
 import type { MessageTools } from '../model/node-tools.ts';
 import type { Batch } from '../model/node-type.ts';
 import type { Json, LogEntry, LogLevel } from '../model/wire.ts';
 import type { Scope } from '../scope.ts';
 import { Holder } from './holding.ts';
 import { MemorySession } from './memory-session.ts';
+import { type Reading, readingOf } from './reading.ts';
 import { TableSession } from './table-session.ts';
 
 const LOG_LINES = 1000;
 const LOG_LINE_LENGTH = 2000;
-
-const unreadable = (bytes: number): MillraceError =>
-  new MillraceError(
-    'BODY_TOO_LARGE',
-    `The body has ${bytes} bytes, and only ${LIMITS.readableBytes} can be read at once.`,
-    {
-      fix: 'Stream it with message.lines().',
-    },
-  );
 
 export const logEntry = ({ secrets }: Scope, level: LogLevel, text: string, trackingId?: string): LogEntry => ({
   at: new Date().toISOString(),
@@ -55,12 +45,14 @@ export class Workbench implements Batch {
   again: { readonly index: number; readonly value: Json; readonly afterMs: number } | undefined;
   readonly #scope: Scope;
   readonly #uploads: Uploads;
+  readonly #reading: Reading;
   readonly #work: Work;
   readonly #log: { index: number; entry: LogEntry }[] = [];
 
   constructor(scope: Scope, uploads: Uploads, work: Work) {
     this.#scope = scope;
     this.#uploads = uploads;
+    this.#reading = readingOf(scope);
     this.#work = work;
     this.messages = work.messages;
     this.place = work.place;
@@ -86,12 +78,8 @@ export class Workbench implements Batch {
         if (this.#log.push({ index, entry: logEntry(this.#scope, level, text, trackingId) }) > LOG_LINES)
           this.#log.shift();
       },
-      read: async (body) => {
-        if (typeof body === 'string') return body;
-        if (body.bytes > LIMITS.readableBytes) throw unreadable(body.bytes);
-        return (await buffer(this.#stream(body))).toString();
-      },
-      stream: (body, start) => this.#stream(body, start),
+      read: this.#reading.read,
+      stream: this.#reading.stream,
       write: (chunks) => this.#uploads.write(capped(chunks, LIMITS.messageBytes)),
       progress: index === 0 ? this.#work.progress : undefined,
       again: (value, { afterMs = 0 } = {}) => {
@@ -111,10 +99,5 @@ export class Workbench implements Batch {
     return this.#log
       .filter(({ index }) => index < count && (quiet || !this.messages[index]?.quiet))
       .map(({ entry }) => entry);
-  }
-
-  async *#stream(body: Body, start = 0): AsyncIterable<Uint8Array> {
-    if (typeof body === 'string') yield Buffer.from(body).subarray(start);
-    else yield* this.#scope.files.read(body.id, { start, end: body.bytes });
   }
 }

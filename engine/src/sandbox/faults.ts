@@ -1,4 +1,4 @@
-import { MillraceError, Outage } from '../model/errors.ts';
+import { MillraceError, messageOf, Outage } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Fault } from './protocol.ts';
 
@@ -77,6 +77,12 @@ export const unloadable = (detail: string, fix: string, line?: number): Fault =>
   fix,
   line,
 });
+
+export const unusableSchema = (error: unknown): Fault =>
+  unloadable(
+    `The schema cannot be used: ${messageOf(error).slice(0, 500).toWellFormed()}.`,
+    'Correct it. A $ref can only point within the schema, so put what it needs under $defs.',
+  );
 
 export const tooManyStreams = (count: number): Fault => ({
   code: 'TOO_MANY_CALLS',

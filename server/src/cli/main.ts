@@ -4,6 +4,8 @@ import { registerAccess } from './commands/access.ts';
 import { registerDeadLetters } from './commands/dead-letters.ts';
 import { registerHandles } from './commands/handles.ts';
 import { registerInspect } from './commands/inspect.ts';
+import { registerLibrary } from './commands/library.ts';
+import { registerLinks } from './commands/links.ts';
 import { registerNetworks } from './commands/networks.ts';
 import { registerPeople } from './commands/people.ts';
 import { registerReceive } from './commands/receive.ts';
@@ -32,12 +34,17 @@ function group(heading: string, ...registrations: ((program: Command) => void)[]
 
 group('With no server:', registerValidate, registerRun);
 group('Networks:', registerNetworks, registerStatus, registerVersions);
+group('Shared by networks:', registerLibrary, registerLinks);
 group('Messages:', registerSend, registerReceive, registerInspect, registerHandles, registerDeadLetters);
 group('Access:', registerAccess, registerPeople, registerSecrets);
 // These load the whole server, which the commands above start much sooner without.
 if (!program.commands.some((command) => command.name() === process.argv[2])) {
-  const [{ registerStart }, { registerBackup }] = await Promise.all([import('./start.ts'), import('./backup.ts')]);
-  group('The server:', registerStart, registerBackup);
+  const [{ registerStart }, { registerBackup }, { registerRotate }] = await Promise.all([
+    import('./start.ts'),
+    import('./backup.ts'),
+    import('./rotate.ts'),
+  ]);
+  group('The server:', registerStart, registerBackup, registerRotate);
 }
 
 // Each write learns of its own failure. Unheard, the event would end the process before it had cleaned up.

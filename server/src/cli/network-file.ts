@@ -3,6 +3,8 @@ import {
   createSandbox,
   FILE_LIMITS,
   invalidNetwork,
+  type LibraryNames,
+  MESSAGE_TYPES,
   MillraceError,
   type NetworkFile,
   type NodeFile,
@@ -57,21 +59,31 @@ function blameFiles(problems: Problem[], outcomes: Map<string, Bundled>): FilePr
   });
 }
 
-async function load(text: string, folder: string): Promise<NetworkFile> {
+/** Gives the tenant's library, or what stands for it. It is asked only about a network that names something in one. */
+export type LibrarySource = () => Promise<LibraryNames | undefined>;
+
+const needsLibrary = (network: unknown): boolean =>
+  Object.values(Object(Object(network).nodes)).some((node) => {
+    const { sends = 'text', receives = 'text', function: name } = Object(node);
+    return name !== undefined || !MESSAGE_TYPES.includes(sends) || !MESSAGE_TYPES.includes(receives);
+  });
+
+async function load(text: string, folder: string, source?: LibrarySource): Promise<NetworkFile> {
   const { value, locate } = parseNetworkFile(text);
   const outcomes = await bundleNodes(value, folder);
+  const library = needsLibrary(value) ? await source?.() : undefined;
   const sandbox = createSandbox({ threads: 1 });
-  const found = await validateNetwork(value, { nodeTypes, sandbox }).finally(() => sandbox.close());
+  const found = await validateNetwork(value, { nodeTypes, sandbox, library }).finally(() => sandbox.close());
   if (found.length === 0) return value as NetworkFile;
   const problems = blameFiles(found, outcomes).map((problem) => (problem.file ? problem : locate(problem)));
   throw invalidNetwork(problems.sort((one, other) => (one.line ?? 0) - (other.line ?? 0)));
 }
 
 /** A valid network, with each `file` turned into `code`. Otherwise it throws every fault, each with its file. */
-export async function readNetwork(path: string): Promise<NetworkFile> {
+export async function readNetwork(path: string, library?: LibrarySource): Promise<NetworkFile> {
   const text = await readText(path, FILE_LIMITS.bytes);
   try {
-    return await load(text, dirname(path));
+    return await load(text, dirname(path), library);
   } catch (error) {
     if (!(error instanceof MillraceError && error.errors)) throw error;
     throw invalidNetwork(error.errors.map((problem): FileProblem => ({ file: labelOf(path), ...problem })));

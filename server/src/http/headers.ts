@@ -26,8 +26,8 @@ export function requiredVersion(request: Request): DeployOptions['ifVersion'] {
   if (tag === '*') return 'any';
   const version = /^(?:W\/)?("?)(\d{1,15})\1$/.exec(tag)?.[2];
   if (version !== undefined) return Number(version);
-  throw new MillraceError('UNKNOWN_ETAG', 'If-Match is not the ETag of any version of this network.', {
+  throw new MillraceError('UNKNOWN_ETAG', 'If-Match is not the ETag of any version.', {
     kind: 'stale',
-    fix: 'Send the one ETag that reading the network gave, such as "3".',
+    fix: 'Send the one ETag that reading it gave, such as "3".',
   });
 }

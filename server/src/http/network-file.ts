@@ -8,6 +8,8 @@ import {
   NAME_RULE,
   type NetworkFile,
   quoted,
+  type Tenant,
+  type ValidationContext,
 } from '@millrace/engine';
 import type { Request, Response } from 'express';
 import { readText } from './body.ts';
@@ -21,8 +23,17 @@ const YAML_TYPE = 'application/yaml';
 export const NETWORK_CONTENT: Content = { [JSON_TYPE]: networkFile, [YAML_TYPE]: networkFile };
 
 /** The valid network in a request's body. JSON is YAML, so the Content-Type does not matter. */
-export const readNetwork = async (request: Request, services: Services): Promise<NetworkFile> =>
-  loadNetwork(await readText(request, FILE_LIMITS.bytes), services);
+export const readNetwork = async (request: Request, services: Services, tenant: Tenant): Promise<NetworkFile> =>
+  loadNetwork(await readText(request, FILE_LIMITS.bytes), await validationFor(services, tenant));
+
+/** With the library as it stands now, since another server may just have changed it. */
+export async function validationFor(
+  { nodeTypes, sandbox, tenants }: Services,
+  tenant: Tenant,
+): Promise<ValidationContext> {
+  tenants.recheck(tenant.id);
+  return { nodeTypes, sandbox, library: ((await tenants.byId(tenant.id)) ?? tenant).library };
+}
 
 /** A file sent to another network's path would replace that network, so the names must agree. */
 export function checkName(name: string, file: NetworkFile): void {

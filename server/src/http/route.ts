@@ -1,9 +1,20 @@
-import type { EdgeApi, Logger, NetworkApi, NodeApi, NodeTypes, Sandbox, Tenant, TenantApi } from '@millrace/engine';
+import type {
+  BlobStore,
+  EdgeApi,
+  Logger,
+  NetworkApi,
+  NodeApi,
+  NodeTypes,
+  Sandbox,
+  Tenant,
+  TenantApi,
+} from '@millrace/engine';
 import type { LoadedTenant, Need, Person, Principal, Tenants } from '@millrace/tenants';
 import type { Request, Response } from 'express';
 import type { z } from 'zod';
 import type { AuditNote } from './audit.ts';
 import { onLapse } from './lapse.ts';
+import type { RateLimit } from './rate-limit.ts';
 
 export const TENANT = '/v1/tenants/:tenant';
 export const NETWORK = `${TENANT}/networks/:network` as const;
@@ -16,7 +27,10 @@ export interface Services {
   readonly engine: { tenant(tenant: Tenant): TenantApi; ready(): Promise<boolean> };
   readonly tenants: Tenants;
   readonly nodeTypes: NodeTypes;
+  /** Under a tenant's path, it is confined to that tenant's share. */
   readonly sandbox: Sandbox;
+  readonly blobs: BlobStore;
+  readonly rateLimit: RateLimit;
   readonly log: Logger;
   /** Aborts when the server begins to stop. */
   readonly stopping: AbortSignal;
@@ -37,6 +51,8 @@ export interface Declaration<Path extends string = string, Body = unknown, Query
   readonly audit?: false;
   /** It takes a right away, so it answers only once every server has stopped honouring that right. */
   readonly revokes?: true;
+  /** It settles messages that were handed out, so the request rate never refuses it. */
+  readonly settles?: true;
   readonly query?: z.ZodType<Query>;
   readonly headers?: z.ZodType<Headers> & { readonly shape: object };
   /** A JSON body. */

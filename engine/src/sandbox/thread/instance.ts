@@ -2,7 +2,7 @@ import { EvalFlags, JSException, JSValueHandle, QuickJS } from 'quickjs-wasi';
 import { messageOf } from '../../model/errors.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { FunctionSource } from '../../model/node-type.ts';
-import { crashed, outOfMemory, timedOut, unloadable } from '../faults.ts';
+import { crashed, outOfMemory, timedOut, unloadable, unusableSchema } from '../faults.ts';
 import type { Host } from '../guest/host.ts';
 import { LONG_NUMBER } from '../guest/json.ts';
 import type { Answer, Fault, RunOrder } from '../protocol.ts';
@@ -30,6 +30,7 @@ export class Instance {
   /** Rejected promises that nothing has caught so far, by identity. */
   readonly #rejections = new Map<number, { call: number; promise: JSValueHandle; reason: JSValueHandle }>();
   #refusedImport: string | undefined;
+  #translate = stripTypes;
 
   private constructor(source: FunctionSource) {
     this.#source = source;
@@ -37,6 +38,7 @@ export class Instance {
 
   static async create({ wasm, extensions, guest }: Runtime, source: FunctionSource, host: Host): Promise<Instance> {
     const instance = new Instance(source);
+    if (source.language) instance.#translate = (await import('./schema-code.ts')).schemaCode;
     const normalize = (_importer: string, name: string): string => {
       if (!instance.#entries) return name;
       instance.#refusedImport = name;
@@ -60,7 +62,7 @@ export class Instance {
   load(): Fault | undefined {
     const { code } = this.#source;
     try {
-      const exported = this.#defaultExport(stripTypes(code), FILE_NAME);
+      const exported = this.#defaultExport(this.#translate(code), FILE_NAME);
       if (!exported)
         return unloadable('The top level awaits something that never comes.', 'Await inside the function.');
       this.#function = exported;
@@ -70,6 +72,7 @@ export class Instance {
         'Write `export default function (message, context) { … }`.',
       );
     } catch (error) {
+      if (this.#source.language) return unusableSchema(error);
       const name = this.#refusedImport;
       if (name !== undefined) {
         const line = code.split('\n').findIndex((text) => text.includes(`'${name}'`) || text.includes(`"${name}"`)) + 1;

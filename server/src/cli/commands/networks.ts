@@ -2,7 +2,8 @@ import { parse } from 'node:path';
 import { formatNetworkFile, isName, MillraceError, NAME_RULE, quoted } from '@millrace/engine/model';
 import { type Command, Option } from 'commander';
 import { examples, jsonOption, positiveNumber, wholeNumber } from '../flags.ts';
-import { openNetwork, type RemoteFlags, remoteCommand } from '../remote.ts';
+import { remoteNames } from '../library.ts';
+import { openNetwork, openTenant, type RemoteFlags, remoteCommand } from '../remote.ts';
 import { print, printJson, write } from '../terminal.ts';
 
 export interface ChangeFlags extends RemoteFlags {
@@ -18,7 +19,7 @@ export const withChangeFlags = (command: Command): Command =>
 
 async function deploy(path: string, flags: ChangeFlags & { name?: string }): Promise<void> {
   const { readNetwork } = await import('../network-file.ts');
-  const file = await readNetwork(path);
+  const file = await readNetwork(path, async () => remoteNames(await openTenant(flags)));
   const name = flags.name ?? file.name ?? parse(path).name;
   if (!isName(name)) {
     const fix = `Give the file a name field, or pass --name. ${NAME_RULE}`;

@@ -1,6 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { charsetOption, examples, milliseconds, repeated } from '../flags.ts';
+import { libraryOption } from '../library.ts';
 import type { RunFlags, Sending } from '../run/plan.ts';
+import { parseStandIn } from '../secret-flags.ts';
 import { flag } from '../server-flags.ts';
 
 const DETAILS = `
@@ -22,7 +24,9 @@ export function registerRun(program: Command): void {
     .option('--send <node=path>', 'send a file, each file of a folder, or - as a message (repeatable)', parseSending)
     .option('--receive <node>', 'print what reaches this External node (repeatable; default: all)', repeated)
     .option('--fire <node>', 'make this Timer tick once; none ticks otherwise (repeatable)', repeated)
+    .option('--secret <name=variable>', 'give secret://name the value of a variable (repeatable)', parseStandIn)
     .addOption(charsetOption())
+    .addOption(libraryOption())
     .option('--timeout <duration>', 'give up after this long, such as 30s', milliseconds)
     .addOption(flag('--allow-egress <cidr,…>', 'private address ranges that nodes may connect to').argParser(repeated))
     .addOption(flag('--install-redis', "install Redis with this machine's package manager if it is missing"))

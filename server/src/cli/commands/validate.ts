@@ -1,14 +1,16 @@
 import type { Command } from 'commander';
 import { labelOf } from '../files.ts';
 import { examples } from '../flags.ts';
+import { libraryOption, namesOf, readLibrary } from '../library.ts';
 import { report } from '../report.ts';
 import { counted, print } from '../terminal.ts';
 
-async function validate(paths: string[]): Promise<void> {
+async function validate(paths: string[], flags: { library?: string }): Promise<void> {
   const { readNetwork } = await import('../network-file.ts');
+  const library = flags.library === undefined ? undefined : namesOf(await readLibrary(flags.library));
   for (const path of paths) {
     try {
-      const { nodes, edges = [] } = await readNetwork(path);
+      const { nodes, edges = [] } = await readNetwork(path, async () => library);
       const size = `${counted(Object.keys(nodes).length, 'node')} and ${counted(edges.length, 'edge')}`;
       await print(`${labelOf(path)} is valid: ${size}.`);
     } catch (error) {
@@ -23,6 +25,7 @@ export function registerValidate(program: Command): void {
     .command('validate')
     .description('Check network files, and report every fault. Needs no server.')
     .argument('<file...>', 'a network in YAML or JSON, or - for standard input')
+    .addOption(libraryOption())
     .addHelpText('after', examples('millrace validate orders.yaml'))
     .action(validate);
 }

@@ -1,6 +1,7 @@
 import { MillraceError, type NetworkFile, type NodeType, quoted } from '@millrace/engine/model';
 import { nodeTypes } from '@millrace/nodes';
 import { checkReadOnce, type Input, inputsAt } from '../inputs.ts';
+import { type LibraryFile, namesOf, readLibrary } from '../library.ts';
 import { readNetwork } from '../network-file.ts';
 
 export interface Sending {
@@ -13,13 +14,17 @@ export interface RunFlags {
   receive?: string[];
   fire?: string[];
   charset?: string;
+  library?: string;
   timeout?: number;
+  /** Values by reference. */
+  secret?: Map<string, string>;
   allowEgress?: string[];
   installRedis?: boolean;
 }
 
 export interface Plan {
   readonly file: NetworkFile;
+  readonly library: LibraryFile;
   readonly inputs: readonly { node: string; input: Input }[];
   /** Every External node that receives. All are emptied, or their backlogs would hold the network up. */
   readonly sinks: readonly string[];
@@ -36,9 +41,11 @@ function checkAmong(flag: string, names: readonly string[], choices: readonly st
 }
 
 /** Finds every slip in the file and the flags before anything is started. */
-export async function planRun(path: string, { send = [], receive, fire = [] }: RunFlags): Promise<Plan> {
+export async function planRun(path: string, flags: RunFlags): Promise<Plan> {
+  const { send = [], receive, fire = [] } = flags;
   checkReadOnce([path, ...send.map((sending) => sending.path)]);
-  const file = await readNetwork(path);
+  const library = flags.library === undefined ? {} : await readLibrary(flags.library);
+  const file = await readNetwork(path, async () => namesOf(library));
   const { nodes, edges = [] } = file;
   const having = (trait: keyof NodeType): string[] =>
     Object.entries(nodes).flatMap(([name, { type }]) => (nodeTypes.get(type)?.[trait] ? name : []));
@@ -51,5 +58,5 @@ export async function planRun(path: string, { send = [], receive, fire = [] }: R
   checkAmong('--fire', fire, timers, 'a Timer');
   const inputs = [];
   for (const { node, path } of send) for (const input of await inputsAt(path)) inputs.push({ node, input });
-  return { file, inputs, sinks, printed: receive ?? sinks, timers };
+  return { file, library, inputs, sinks, printed: receive ?? sinks, timers };
 }

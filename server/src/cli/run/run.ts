@@ -3,6 +3,7 @@ import { MillraceError } from '@millrace/engine/model';
 import { edgeName, failureLines, troubleLines } from '../failures.ts';
 import { sendInput } from '../inputs.ts';
 import { interruption } from '../interrupt.ts';
+import { applyLibrary } from '../library.ts';
 import { preview } from '../outputs.ts';
 import { counted, notice } from '../terminal.ts';
 import { drain, type Run } from './drain.ts';
@@ -47,6 +48,7 @@ export async function run(path: string, flags: RunFlags): Promise<void> {
     const client = createClient({ url, key: adminKey, retryForMs: 0, signal });
     await client.tenants.create('local');
     const network = client.tenant('local').network(plan.file.name ?? 'main');
+    await applyLibrary(client.tenant('local'), plan.library);
     await network.deploy(plan.file);
     const current = { client, network, plan, signal };
     const fix = 'Allow it longer, or look for a node that waits on something that is down.';

@@ -121,7 +121,12 @@ export const trialRequest = z.strictObject({
   node: z.string(),
   message: outgoingMessage
     .omit({ key: true })
-    .extend({ type: z.string().refine(isName, { error: 'This is not the name of a message type.', params: { fix: NAME_RULE } }).optional() })
+    .extend({
+      type: z
+        .string()
+        .refine(isName, { error: 'This is not the name of a message type.', params: { fix: NAME_RULE } })
+        .optional(),
+    })
     .optional(),
   allowFetch: z.boolean().optional().describe('Lets the node make real HTTP calls.'),
 });
@@ -143,7 +148,10 @@ export const signInRequest = z
     params: { fix: 'Send {"email": "…", "password": "…"}, {"link": "TOKEN"}, or {"key": "KEY"}.' },
   });
 
-export const tenantRequest = z.strictObject({ name: z.string() });
+export const tenantRequest = z.strictObject({
+  name: z.string(),
+  redis: z.string().max(2048).optional().describe('The URL of a Redis of its own. It cannot be changed later.'),
+});
 
 export const keyRequest = z
   .strictObject({

@@ -1,0 +1,72 @@
+import {
+  isName,
+  MillraceError,
+  NAME_RULE,
+  type NodeFile,
+  type Page,
+  type PageRequest,
+  type Problem,
+  quoted,
+  type TenantApi,
+} from '@millrace/engine';
+import type { Response } from 'express';
+import { etagOf } from './headers.ts';
+
+const PAGE_ITEMS = 100;
+const NAMED_USERS = 10;
+
+/** A page of a list that is held whole. The cursor is the key of the last item that was given. */
+export function pageFrom<Item>(all: readonly Item[], keyOf: (item: Item) => string, page: PageRequest): Page<Item> {
+  const { limit = PAGE_ITEMS, cursor = '' } = page;
+  const rest = all.filter((item) => keyOf(item) > cursor).sort((left, right) => (keyOf(left) < keyOf(right) ? -1 : 1));
+  const last = rest.length > limit ? rest[limit - 1] : undefined;
+  return { items: rest.slice(0, limit), next: last ? keyOf(last) : null };
+}
+
+export function checkEntryName(name: string, noun: string): void {
+  if (!isName(name))
+    throw new MillraceError('INVALID_NAME', `${quoted(name)} cannot be the name of a ${noun}.`, { fix: NAME_RULE });
+}
+
+export function refuseFaults(code: string, errors: readonly Problem[]): void {
+  const [first] = errors;
+  if (!first) return;
+  const line = first.codeLine ? `, line ${first.codeLine}` : '';
+  throw new MillraceError(code, `There is a fault at ${first.path}${line}: ${first.detail}`, {
+    fix: first.fix ?? 'Correct it.',
+    errors,
+  });
+}
+
+export function answerStored(
+  response: Response,
+  { version, created }: { version: number; created: boolean },
+): { version: number } {
+  response.status(created ? 201 : 200).setHeader('ETag', etagOf(version));
+  return { version };
+}
+
+/** Refuses while a deployed node `uses` what is about to be deleted. */
+export async function checkUnused(
+  api: TenantApi,
+  code: string,
+  name: string,
+  uses: (node: NodeFile) => boolean,
+): Promise<void> {
+  const users: string[] = [];
+  let cursor: string | undefined;
+  do {
+    const { items, next } = await api.networks({ cursor });
+    for (const network of items) {
+      const { file } = await api.network(network.name).read();
+      for (const [node, fields] of Object.entries(file.nodes)) if (uses(fields)) users.push(`${network.name}/${node}`);
+    }
+    cursor = next ?? undefined;
+  } while (cursor !== undefined);
+  if (users.length === 0) return;
+  const more = users.length > NAMED_USERS ? ` and ${users.length - NAMED_USERS} more` : '';
+  throw new MillraceError(code, `${quoted(name)} is used by ${users.slice(0, NAMED_USERS).join(', ')}${more}.`, {
+    kind: 'conflict',
+    fix: 'Deploy those networks without it first.',
+  });
+}
