@@ -20,6 +20,16 @@ export const secretFlags = (): Option[] => [
   ),
 ];
 
+/** For `run --secret`. Commander's own refusal would repeat the argument, which may be a value given by mistake. */
+export function parseStandIn(text: string, earlier: ReadonlyMap<string, string> = new Map()): Map<string, string> {
+  const [, reference, variable = ''] = /^(?:secret:\/\/)?(.+)=(\w+)$/.exec(text) ?? [];
+  const value = process.env[variable];
+  if (reference && typeof value === 'string') return new Map([...earlier, [reference, value]]);
+  throw new MillraceError('BAD_SECRET_FLAG', '--secret does not name an environment variable that is set.', {
+    fix: "Write the variable's name and not its value, such as --secret shop-token=SHOP_TOKEN.",
+  });
+}
+
 export function secretsOptions(flags: SecretFlags): SecretsOptions {
   const { vault: url, vaultNamespace: namespace, vaultTokenFile: tokenFile, secretCache: cacheMs } = flags;
   if (url === undefined) return { cacheMs };

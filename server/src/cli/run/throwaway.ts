@@ -21,7 +21,16 @@ export async function withThrowawayServer(
   const data = await mkdtemp(join(tmpdir(), 'millrace-run-'));
   try {
     const { installRedis } = flags;
-    const server = await startServer({ port: 0, data, throwaway: true, allowEgress, installRedis, log: errorsOnly });
+    const secrets = { standIns: flags.secret };
+    const server = await startServer({
+      port: 0,
+      data,
+      throwaway: true,
+      allowEgress,
+      installRedis,
+      secrets,
+      log: errorsOnly,
+    });
     await work(server).finally(() => server.stop());
   } finally {
     await rm(data, { recursive: true, force: true, maxRetries: 3 });
