@@ -31,9 +31,9 @@ const bearer = ({ key }) => ({ authorization: `Bearer ${key}` });
 /** A long poll, a tail and a stream on the other server. */
 async function openRequests(tenant, headers) {
   const network = apiAt(`${other.url}/v1/tenants/${tenant.name}/networks/main`);
-  const { next } = await ok(network.get('/edges/intake/out/tail', headers));
+  const { cursor } = await ok(network.get('/edges/intake/out/tail', headers));
   const poll = network.post('/nodes/out/receive', { waitMs: 60_000 }, headers);
-  const tail = network.get(`/edges/intake/out/tail?waitMs=60000&cursor=${next}`, headers);
+  const tail = network.get(`/edges/intake/out/tail?waitMs=60000&cursor=${cursor}`, headers);
   const stream = await fetch(`${network.url}/events`, { headers });
   expect(stream.status).toBe(200);
   return async (code) => {

@@ -9,5 +9,9 @@ export interface Section extends Screen {
 
 /** Each is shown at `#/{tenant}/settings/{path}` and below. Its view is lazy, and starts with a `SectionHeader`. */
 export const SECTIONS: readonly Section[] = [
+  { path: 'people', title: 'People', needs: 'admin', view: lazy(() => import('../people/people.tsx')) },
+  { path: 'keys', title: 'Keys', needs: 'admin', view: lazy(() => import('../people/keys.tsx')) },
   { path: 'secrets', title: 'Secrets', needs: 'user', view: lazy(() => import('./secrets.tsx')) },
+  { path: 'audit', title: 'Audit log', needs: 'admin', view: lazy(() => import('../people/audit.tsx')) },
+  { path: 'account', title: 'Your account', view: lazy(() => import('../people/account.tsx')) },
 ];

@@ -8,7 +8,7 @@ import { ErrorState, Loading, Notice } from '../ui/states.tsx';
 import { Toasts } from '../ui/toast.tsx';
 import { NotFound } from './not-found.tsx';
 import { SCREENS } from './screens.ts';
-import { LinkSignIn, SignIn } from './sign-in.tsx';
+import { LINKS, SignIn } from './sign-in.tsx';
 import { Home } from './tenants.tsx';
 import { TopBar } from './top-bar.tsx';
 
@@ -30,15 +30,23 @@ function Page(): ReactNode {
   const me = useSession((session) => session.me);
   const [, tenant = '', section = '', item = ''] = path.split('/');
   const screen = SCREENS.find((each) => each.path === section);
-  const link = tenant === 'sign-in' && !screen ? section : '';
+  const LinkScreen = section && !screen ? LINKS.get(tenant) : undefined;
   useEffect(() => {
-    if (!link) void checkSession();
-  }, [link]);
+    if (!LinkScreen) void checkSession();
+  }, [LinkScreen]);
   useEffect(() => {
     document.title = [item, screen?.title, 'Millrace'].filter(Boolean).join(' · ');
   }, [item, screen]);
 
-  if (link) return <LinkSignIn key={link} link={link} />;
+  if (LinkScreen) {
+    return (
+      <Boundary key={section}>
+        <Suspense fallback={<Loading />}>
+          <LinkScreen token={section} />
+        </Suspense>
+      </Boundary>
+    );
+  }
   if (me === undefined) return <Loading />;
   if (me === null) return <SignIn />;
   return (
@@ -47,7 +55,13 @@ function Page(): ReactNode {
       <main>
         <Boundary key={`${tenant}/${section}/${item}`}>
           <Suspense fallback={<Loading />}>
-            {screen ? <screen.view tenant={tenant} /> : section ? <NotFound /> : <Home tenant={tenant || me.tenant} />}
+            {screen ? (
+              <screen.view tenant={tenant} />
+            ) : section ? (
+              <NotFound />
+            ) : (
+              <Home tenant={tenant || me.tenant || me.tenants?.[0]?.name} />
+            )}
           </Suspense>
         </Boundary>
       </main>

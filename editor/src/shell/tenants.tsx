@@ -3,15 +3,17 @@ import { Building2, Check, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Redirect } from 'wouter';
 import { navigate } from 'wouter/use-hash-location';
-import { client } from '../state/session.ts';
-import { Button, CopyButton } from '../ui/button.tsx';
-import { Dialog } from '../ui/dialog.tsx';
+import { client, useSession } from '../state/session.ts';
+import { Button } from '../ui/button.tsx';
 import { Menu } from '../ui/menu.tsx';
 import { NameDialog } from '../ui/name-dialog.tsx';
+import { ShownOnce } from '../ui/shown-once.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { useLoad } from '../ui/use-load.ts';
 
 async function tenantNames(): Promise<string[]> {
+  const { me } = useSession.getState();
+  if (!me?.operator) return me?.tenants?.map(({ name }) => name) ?? [];
   const names: string[] = [];
   for await (const { name } of everyItem(client.tenants.list)) names.push(name);
   return names;
@@ -32,28 +34,20 @@ function NewTenant({ onClose }: { onClose(): void }): ReactNode {
     navigate(`/${made.name}/networks`);
   };
   return (
-    <Dialog
+    <ShownOnce
       title={`The owner's key for ${made.name}`}
+      note="Keep it somewhere safe."
+      noun="key"
+      text={made.key}
       onClose={open}
-      onSubmit={open}
-      actions={
-        <Button type="submit" variant="primary">
-          Done
-        </Button>
-      }
-    >
-      <p className="muted">Keep it somewhere safe. It is not shown again.</p>
-      <div className="row">
-        <code className="grow">{made.key}</code>
-        <CopyButton text={made.key} label="Copy the key" />
-      </div>
-    </Dialog>
+    />
   );
 }
 
-/** For the operator, who may enter any tenant. */
+/** Offers a person their own tenants, and the operator all of them. */
 export function TenantSwitcher({ tenant }: { tenant: string }): ReactNode {
-  const { data = [] } = useLoad(tenantNames, [tenant]);
+  const me = useSession((session) => session.me);
+  const { data = [] } = useLoad(tenantNames, [tenant, me]);
   const [creating, setCreating] = useState(false);
   const items = data.map((name) => ({
     label: name,
@@ -64,7 +58,7 @@ export function TenantSwitcher({ tenant }: { tenant: string }): ReactNode {
     <>
       <Menu
         label="Switch tenant"
-        items={[...items, { label: 'New tenant…', icon: Plus, run: () => setCreating(true) }]}
+        items={me?.operator ? [...items, { label: 'New tenant…', icon: Plus, run: () => setCreating(true) }] : items}
       >
         {tenant}
       </Menu>

@@ -1,6 +1,7 @@
-import { LogOut, Monitor, Moon, Sun } from 'lucide-react';
+import { LogOut, Monitor, Moon, Sun, UserRound } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { navigate } from 'wouter/use-hash-location';
 import { signOut, useSession } from '../state/session.ts';
 import { setTheme, useTheme } from '../state/theme.ts';
 import { IconButton } from '../ui/button.tsx';
@@ -18,7 +19,7 @@ const THEMES = {
 };
 
 export function TopBar({ tenant, section }: { tenant: string; section: string }): ReactNode {
-  const isOperator = useSession(({ me }) => me?.operator);
+  const me = useSession((session) => session.me);
   const theme = useTheme();
   return (
     <header className="top-bar">
@@ -28,7 +29,7 @@ export function TopBar({ tenant, section }: { tenant: string; section: string })
       {tenant && (
         <>
           <span className="slash" />
-          {isOperator ? <TenantSwitcher tenant={tenant} /> : <span className="tenant">{tenant}</span>}
+          {me?.operator || me?.tenants ? <TenantSwitcher tenant={tenant} /> : <span className="tenant">{tenant}</span>}
           <NavTabs
             label="Main"
             current={`/${tenant}/${section}`}
@@ -37,6 +38,13 @@ export function TopBar({ tenant, section }: { tenant: string; section: string })
         </>
       )}
       <span className="grow" />
+      {tenant && me?.email && (
+        <IconButton
+          icon={UserRound}
+          label={`Your account: ${me.email}`}
+          onClick={() => navigate(`/${tenant}/settings/account`)}
+        />
+      )}
       <Menu label="Theme" icon={THEMES[theme].icon} items={Object.values(THEMES)} />
       <IconButton icon={LogOut} label="Sign out" onClick={() => signOut().catch(toastError)} />
     </header>
