@@ -58,6 +58,7 @@ async function planExpiry({ scope, deployment, node, keys }: Ringing, uploads: U
       const made = (await node.nodeType.expire?.(held, { ...bench.toolsFor(0), config })) ?? [];
       const sourced = made.map((output) => ({ ...output, from: output.from ?? sourceOf(output, held) }));
       const outputs = await spilled(await inspectAll(scope, node, first, sourced), uploads);
+      for (const { rejected } of outputs) if (rejected) scope.secrets.hideIn(rejected);
       emit(outbox, { deployment, node }, first, outputs);
       if (outputs.length === 0) filtered += held.length;
     } catch (error) {
