@@ -1,0 +1,51 @@
+import { MillraceError, messageOf, Outage } from '@millrace/engine/model';
+
+const SOCKET_CODES = new Set([
+  'EADDRNOTAVAIL',
+  'EAI_AGAIN',
+  'ECONNABORTED',
+  'ECONNREFUSED',
+  'ECONNRESET',
+  'EHOSTDOWN',
+  'EHOSTUNREACH',
+  'ENETDOWN',
+  'ENETRESET',
+  'ENETUNREACH',
+  'ENOTCONN',
+  'ENOTFOUND',
+  'EPIPE',
+  'ETIMEDOUT',
+  'ERR_SOCKET_CLOSED',
+  'ERR_SOCKET_CONNECTION_TIMEOUT',
+  'ERR_STREAM_DESTROYED',
+  'ERR_STREAM_PREMATURE_CLOSE',
+  'ERR_STREAM_WRITE_AFTER_END',
+]);
+
+const OUTAGE_STATUSES = new Set([408, 429, 502, 503, 504]);
+const DEEPEST_CAUSE = 8;
+
+/** Whether an HTTP status says that the service is down or busy, whatever was asked of it. */
+export const isOutageStatus = (status: number): boolean => OUTAGE_STATUSES.has(status);
+
+/** Whether an error, or one that it wraps, says that a connection could not be made, was lost or timed out. */
+export function isConnectionLoss(error: unknown, depth = 0): boolean {
+  if (error instanceof MillraceError) return error instanceof Outage;
+  if (!(error instanceof Error) || depth > DEEPEST_CAUSE) return false;
+  if (error.name === 'TimeoutError' || ('code' in error && SOCKET_CODES.has(String(error.code)))) return true;
+  const inner: unknown[] = error instanceof AggregateError ? error.errors : [error.cause];
+  return inner.some((cause) => isConnectionLoss(cause, depth + 1));
+}
+
+/** `service` is what a user would call the other end, such as "the database at db.example". */
+export const connectionLost = (service: string, cause: unknown): Outage =>
+  new Outage('CONNECTION_LOST', `The connection to ${service} failed: ${messageOf(cause).replace(/\.$/, '')}.`, {
+    fix: 'Check that it is up. The messages wait, in order, until it is.',
+    cause,
+  });
+
+/** A `MillraceError` as it is, and a lost connection as an `Outage`. Anything else is for the caller to explain. */
+export function knownFailure(error: unknown, service: string): MillraceError | undefined {
+  if (error instanceof MillraceError) return error;
+  return isConnectionLoss(error) ? connectionLost(service, error) : undefined;
+}
