@@ -1,9 +1,7 @@
 import { z } from 'zod';
 import { compare, type Operand, roughly } from './router-compare.ts';
 import { type Field, fieldsOf } from './router-json.ts';
-
-const PATH = /^(?:[^.[\]]+|\[(?:\d+|"[^"]*")\])(?:\.[^.[\]]+|\[(?:\d+|"[^"]*")\])*$/;
-const STEP = /\["([^"]*)"\]|[^.[\]]+/g;
+import { fieldPath, keysOf } from './shared/paths.ts';
 
 const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
 const ordered = z.union([z.number(), z.string()]);
@@ -25,14 +23,7 @@ const comparisons = z
 
 export const condition = z
   .strictObject({
-    path: z
-      .string()
-      .max(1000)
-      .refine((path) => PATH.test(path), {
-        error: 'This is not a path to a field.',
-        params: { fix: 'Write one like total, items[0].sku or labels["app.name"].' },
-      })
-      .meta({ title: 'Path', description: 'A field of the JSON body, such as total or items[0].sku.' }),
+    path: fieldPath.meta({ title: 'Path', description: 'A field of the JSON body, such as total or items[0].sku.' }),
     ...comparisons,
   })
   .refine((fields) => Object.keys(fields).length > 1, {
@@ -45,8 +36,6 @@ export type Condition = z.output<typeof condition>;
 
 type Lookup = ReturnType<typeof fieldsOf>;
 type Test = (field: Field, lookup: Lookup) => boolean;
-
-const keysOf = (path: string): string[] => [...path.matchAll(STEP)].map(([step, inQuotes]) => inQuotes ?? step);
 
 function containing(keys: readonly string[], operand: Operand): Test {
   return ({ value }, lookup) => {
