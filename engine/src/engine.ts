@@ -4,9 +4,10 @@ import type { Tenant, TenantDirectory } from './ports.ts';
 import { Dispatcher } from './runtime/dispatcher.ts';
 import { Finder } from './runtime/finder.ts';
 import { Signals } from './runtime/signals.ts';
+import { Turns } from './runtime/turns.ts';
 import { Scope, type Services } from './scope.ts';
 
-export interface EngineOptions extends Omit<Services, 'dispatcher' | 'signals' | 'linked'> {
+export interface EngineOptions extends Omit<Services, 'dispatcher' | 'signals' | 'turns' | 'linked'> {
   readonly tenants: TenantDirectory;
 }
 
@@ -21,15 +22,17 @@ export class Engine {
     const { redis, log } = given;
     const scopeOf = async (id: string): Promise<Scope | undefined> => {
       const tenant = await tenants.byId(id);
+      if (!tenant) this.#scopes.get(id)?.end();
       return tenant && this.#scopeOf(tenant);
     };
-    this.#finder = new Finder({ redis, log, tenants, scopeOf });
+    const known = (): string[] => [...this.#scopes].filter(([, { store }]) => !store.deleted).map(([id]) => id);
+    this.#finder = new Finder({ redis, log, tenants, known, scopeOf });
     const dispatcher = new Dispatcher(log, (tenantId, afterMs) => this.#finder.sweepIn(tenantId, afterMs));
     const linked: Services['linked'] = async (sender, name) => {
       const receiver = await tenants.linked(sender, name);
-      return receiver && this.#scopeOf(receiver);
+      return receiver && !receiver.suspended ? this.#scopeOf(receiver) : undefined;
     };
-    this.#services = { ...given, dispatcher, signals: new Signals(), linked };
+    this.#services = { ...given, dispatcher, signals: new Signals(), turns: new Turns(), linked };
   }
 
   async start(): Promise<void> {
@@ -55,7 +58,8 @@ export class Engine {
   #scopeOf(tenant: Tenant): Scope {
     const scope = this.#scopes.get(tenant.id) ?? new Scope(this.#services, tenant);
     this.#scopes.set(tenant.id, scope);
-    scope.store.tenant = tenant;
+    scope.update(tenant);
+    if (!scope.store.deleted) this.#finder.hear(tenant);
     return scope;
   }
 

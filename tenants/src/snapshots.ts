@@ -1,9 +1,10 @@
-import type { EgressRules } from '@millrace/engine';
+import { asUnavailable, type Cipher, type Library, type Logger } from '@millrace/engine';
 import type { Redis } from 'ioredis';
 import { Egress } from './egress/egress.ts';
 import { parseRules, type Rules } from './egress/guard.ts';
 import { LookupCache } from './lookup-cache.ts';
 import type { MasterKey } from './master-key.ts';
+import { openOwnRedis } from './own-redis.ts';
 import { grantsOf, quotaOf } from './settings/change.ts';
 import type { TenantRecord } from './store/records.ts';
 import type { Store } from './store/store.ts';
@@ -20,6 +21,16 @@ interface Sources {
   readonly master: MasterKey;
   readonly defaultRules: Rules;
   readonly suppliers: Suppliers;
+  readonly log?: Logger;
+}
+
+/** What all of a tenant's snapshots share, so that new egress rules also bind a node that holds an old one. */
+interface Fixtures {
+  readonly cipher: Cipher;
+  readonly egress: Egress;
+  readonly ownRedis?: Promise<Redis>;
+  /** The `serial` of the snapshot whose rules `egress` obeys. */
+  obeys: number;
 }
 
 /** This process's view of each tenant. A snapshot stays the same object for as long as nothing has changed. */
@@ -27,7 +38,8 @@ export class Snapshots {
   readonly #sources: Sources;
   readonly #checked = new LookupCache<LoadedTenant>(CHECK_MS, (id) => this.#load(id));
   readonly #loaded = new Map<string, { tenant: LoadedTenant; revision: string; until: number }>();
-  readonly #egresses = new Map<string, Egress>();
+  readonly #fixtures = new Map<string, Fixtures>();
+  #serial = 0;
 
   constructor(sources: Sources) {
     this.#sources = sources;
@@ -42,46 +54,75 @@ export class Snapshots {
   }
 
   /** Makes a snapshot without keeping it. */
-  async revive(record: TenantRecord): Promise<LoadedTenant> {
-    const { redis, master, suppliers } = this.#sources;
-    const { id, name, wrappedKey } = record;
-    const egress = this.#egressOf(id, record.egress);
-    const base: TenantBase = {
+  async revive(record: TenantRecord, serial = ++this.#serial): Promise<LoadedTenant> {
+    const { suppliers } = this.#sources;
+    const base = await this.#baseOf(record, serial);
+    const tenant = { ...base, secret: suppliers.secret(base) };
+    try {
+      return { ...tenant, library: await suppliers.library(base) };
+    } catch (error) {
+      if (!record.redis || !asUnavailable(error)) throw error;
+      // With its own Redis away nothing of it can run, but its keys must still be revoked and its settings changed.
+      return {
+        ...tenant,
+        get library(): Library {
+          throw error;
+        },
+      };
+    }
+  }
+
+  /** Ends the connections of a tenant that does not exist. */
+  async drop(id: string): Promise<void> {
+    const fixtures = this.#fixtures.get(id);
+    this.#fixtures.delete(id);
+    this.#loaded.delete(id);
+    (await fixtures?.ownRedis)?.disconnect();
+    await fixtures?.egress.close();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#fixtures.keys()].map((id) => this.drop(id)));
+  }
+
+  /** The revision is read first, so a snapshot is never older than the one it is kept under. */
+  async #load(id: string): Promise<LoadedTenant | undefined> {
+    const { store } = this.#sources;
+    const serial = ++this.#serial;
+    const [revision, record] = await Promise.all([store.revision(id), store.tenant(id)]);
+    if (!record) return void (await this.drop(id));
+    const known = this.#loaded.get(id);
+    if (known?.revision === revision && performance.now() < known.until) return known.tenant;
+    const tenant = await this.revive(record, serial);
+    const isWhole = !Object.getOwnPropertyDescriptor(tenant, 'library')?.get;
+    if (isWhole) this.#loaded.set(id, { tenant, revision, until: performance.now() + RELOAD_MS });
+    return tenant;
+  }
+
+  async #baseOf(record: TenantRecord, serial: number): Promise<TenantBase> {
+    const { id, name } = record;
+    const fixtures = this.#fixtures.get(id) ?? this.#newFixtures(record);
+    const { cipher, egress, ownRedis } = fixtures;
+    this.#fixtures.set(id, fixtures);
+    if (serial > fixtures.obeys) egress.obey(record.egress ? parseRules(record.egress) : this.#sources.defaultRules);
+    fixtures.obeys = Math.max(fixtures.obeys, serial);
+    return {
       id,
       name,
-      redis,
-      cipher: master.unwrap(id, wrappedKey),
+      serial,
+      cipher,
+      redis: (await ownRedis) ?? this.#sources.redis,
       fetch: (request) => egress.fetch(request),
       connect: (target) => egress.connect(target),
       quota: quotaOf(record),
       grants: grantsOf(record),
       suspended: record.suspended ?? false,
     };
-    return { ...base, secret: suppliers.secret(base), library: await suppliers.library(base) };
   }
 
-  async close(): Promise<void> {
-    await Promise.all([...this.#egresses.values()].map((egress) => egress.close()));
-  }
-
-  /** The revision is read first, so a snapshot is never older than the one it is kept under. */
-  async #load(id: string): Promise<LoadedTenant | undefined> {
-    const { store } = this.#sources;
-    const [revision, record] = await Promise.all([store.revision(id), store.tenant(id)]);
-    if (!record) return undefined;
-    const known = this.#loaded.get(id);
-    if (known?.revision === revision && performance.now() < known.until) return known.tenant;
-    const tenant = await this.revive(record);
-    this.#loaded.set(id, { tenant, revision, until: performance.now() + RELOAD_MS });
-    return tenant;
-  }
-
-  /** One for all of a tenant's snapshots, so that new rules also bind a node that holds an old one. */
-  #egressOf(id: string, own: EgressRules | undefined): Egress {
-    const rules = own ? parseRules(own) : this.#sources.defaultRules;
-    const egress = this.#egresses.get(id) ?? new Egress(rules);
-    this.#egresses.set(id, egress);
-    egress.obey(rules);
-    return egress;
+  #newFixtures({ id, wrappedKey, redis }: TenantRecord): Fixtures {
+    const { master, defaultRules, log } = this.#sources;
+    const cipher = master.unwrap(id, wrappedKey);
+    return { cipher, egress: new Egress(defaultRules), ownRedis: redis && openOwnRedis(redis, cipher, log), obeys: 0 };
   }
 }

@@ -1,9 +1,14 @@
 import type { Redis } from 'ioredis';
 import { MasterKey } from './master-key.ts';
+import { NAMES } from './store/names.ts';
+import { parseRecord, type TenantRecord } from './store/records.ts';
 import { Store } from './store/store.ts';
 
 /** Needs no key, so a backup can be taken by someone who may not read it. */
-export const tenantIdsIn = (redis: Redis): Promise<string[]> => new Store(redis).tenantIds();
+export async function tenantsIn(redis: Redis): Promise<{ id: string; name: string; hasOwnRedis: boolean }[]> {
+  const records = (await redis.hvals(NAMES.tenants)).map(parseRecord<TenantRecord>);
+  return records.map(({ id, name, redis: own }) => ({ id, name, hasOwnRedis: own !== undefined }));
+}
 
 /** Refuses any key but the one that this Redis was first used with. A server must have run on it. */
 export async function checkMasterKey(redis: Redis, masterKey: string): Promise<void> {

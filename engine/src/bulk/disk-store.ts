@@ -90,11 +90,13 @@ export class DiskStore implements BlobStore {
   }
 
   async delete(key: string): Promise<void> {
-    const prefix = partialPrefix(key);
-    for (const name of await readdir(this.#partials)) {
-      if (name.startsWith(prefix)) await rm(join(this.#partials, name), { force: true });
-    }
+    await this.#deletePartials(partialPrefix(key));
     await rm(this.#path(key), { force: true });
+  }
+
+  async clear(tenantId: string): Promise<void> {
+    await this.#deletePartials(`${tenantId}~`);
+    await rm(dirname(this.#path(`${tenantId}/file`)), { force: true, recursive: true });
   }
 
   async *list(): AsyncIterable<string> {
@@ -104,6 +106,12 @@ export class DiskStore implements BlobStore {
         const key = `${folder.name}/${file.name}`;
         if (isBlobKey(key)) yield key;
       }
+    }
+  }
+
+  async #deletePartials(prefix: string): Promise<void> {
+    for (const name of await readdir(this.#partials)) {
+      if (name.startsWith(prefix)) await rm(join(this.#partials, name), { force: true });
     }
   }
 

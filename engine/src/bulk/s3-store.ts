@@ -98,9 +98,13 @@ export class S3Store implements BlobStore {
     await this.#unlessMissing(this.#s3.deleteObject(address));
   }
 
-  async *list(): AsyncIterable<string> {
+  async clear(tenantId: string): Promise<void> {
+    for await (const key of this.list(`${tenantId}/`)) await this.delete(key);
+  }
+
+  async *list(start = ''): AsyncIterable<string> {
     try {
-      const pages = paginateListObjectsV2({ client: this.#s3 }, { Bucket: this.#bucket, Prefix: this.#prefix });
+      const pages = paginateListObjectsV2({ client: this.#s3 }, { Bucket: this.#bucket, Prefix: this.#prefix + start });
       for await (const { Contents = [] } of pages) {
         yield* Contents.map(({ Key = '' }) => Key.slice(this.#prefix.length)).filter(isBlobKey);
       }

@@ -4,6 +4,7 @@ import type { Body } from '../model/message.ts';
 import { stepBulk, UPLOAD_EXPIRY_MS } from '../store/bulk.ts';
 import type { Store } from '../store/store.ts';
 import type { BulkFiles } from './files.ts';
+import { withinQuota } from './quota.ts';
 
 /** No UTF-16 unit takes more than three bytes, so a short text needs no measuring. */
 export const mustSpill = (body: Body): body is string =>
@@ -16,13 +17,15 @@ export const mustSpill = (body: Body): body is string =>
 export class Uploads {
   readonly #store: Store;
   readonly #files: BulkFiles;
+  readonly #draining: boolean;
   readonly #ids: string[] = [];
   #renewal: NodeJS.Timeout | undefined;
   #closed = false;
 
-  constructor(store: Store, files: BulkFiles) {
+  constructor(store: Store, files: BulkFiles, draining: boolean) {
     this.#store = store;
     this.#files = files;
+    this.#draining = draining;
   }
 
   /** `chunks` are UTF-8. `beforeSpill` may refuse a body that turns out to be large. */
@@ -71,6 +74,6 @@ export class Uploads {
       yield* head.splice(0);
       yield* rest;
     }
-    return this.#files.write(id, chunks());
+    return this.#files.write(id, withinQuota(this.#store, { id, draining: this.#draining }, chunks()));
   }
 }

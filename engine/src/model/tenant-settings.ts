@@ -53,4 +53,5 @@ export type Used = Pick<Quota, 'queuedBytes' | 'bulkBytes' | 'tableBytes' | 'nod
 export interface Usage {
   readonly used: Used;
   readonly quota: Quota;
+  readonly suspended: boolean;
 }

@@ -36,6 +36,7 @@ export interface PageRequest {
 }
 
 export type * from './people.ts';
+export type * from './tenant-settings.ts';
 export type * from './wire-library.ts';
 export type * from './wire-secrets.ts';
 
@@ -339,5 +340,3 @@ export interface Trial {
   /** A timer's next five ticks, were it deployed now. */
   ticks?: string[];
 }
-
-export type * from './tenant-settings.ts';

@@ -7,10 +7,13 @@ import { leaseLane, type Offer, releaseLease, renewLeases } from '../store/lanes
 import { asUnavailable } from '../store/redis.ts';
 import { doChore } from './chores.ts';
 import { LaneRun, LEASE, type RunHost } from './lane-run.ts';
+import { Suspects } from './suspects.ts';
 
 /** Pieces of work in flight: in all, and for one tenant, so that no tenant can take every place. */
 const MOST_AT_ONCE = 1024;
 const MOST_PER_TENANT = 256;
+/** A tenant has this many places even when the others have taken all the rest. */
+const LEAST_PER_TENANT = 16;
 /** Below this many lanes, a commit takes on the lanes that it wakes. Above it, other servers get a head start. */
 const LIGHT_LOAD = 6;
 const HEAD_START_MS = 2;
@@ -23,22 +26,24 @@ interface Workload {
   readonly active: Map<string, number>;
   /** In order of arrival. A piece may also be active, and then runs again afterwards. */
   readonly waiting: Set<string>;
+  /** Whether something of the tenant's waits for a place. */
+  crowded?: boolean;
 }
 
 /** Runs the due work that this process has heard of, and keeps its leases alive. */
 export class Dispatcher implements RunHost {
   readonly #log: Logger;
-  readonly #lookAgain: (tenantId: string, afterMs: number) => void;
+  readonly lookAgain: (tenantId: string, afterMs: number) => void;
   readonly #workloads = new Map<Scope, Workload>();
   readonly #inFlight = new Set<Promise<void>>();
   readonly #runs = new Set<LaneRun>();
+  readonly #suspects = new Suspects();
   #heartbeat: NodeJS.Timeout | undefined;
-  #suspect: Promise<unknown> = Promise.resolve();
-  #crowded = false;
+  #full = false;
 
   constructor(log: Logger, lookAgain: (tenantId: string, afterMs: number) => void) {
     this.#log = log;
-    this.#lookAgain = lookAgain;
+    this.lookAgain = lookAgain;
   }
 
   get working(): boolean {
@@ -66,23 +71,21 @@ export class Dispatcher implements RunHost {
     this.#fill();
   }
 
-  adoptionTerms(): Plan['adopt'] {
+  adoptionTerms(scope: Scope): Plan['adopt'] {
     const lanes = LIGHT_LOAD - this.#runs.size;
-    return this.working && lanes > 0 ? { ...LEASE, lanes } : undefined;
+    return this.working && scope.running && lanes > 0 ? { ...LEASE, lanes } : undefined;
   }
 
   adopt(scope: Scope, offer: Offer): void {
     this.#begin(scope, `lane:${offer.lane}`, () => this.#runLane(scope, offer));
   }
 
-  mayKeepLease(): boolean {
-    return this.working && !this.#crowded;
+  mayKeepLease(scope: Scope): boolean {
+    return this.working && scope.running && !this.#full && !this.#workloads.get(scope)?.crowded;
   }
 
-  alone<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#suspect.then(work);
-    this.#suspect = result.catch(() => {});
-    return result;
+  alone<Result>(scope: Scope, work: () => Promise<Result>): Promise<Result> {
+    return this.#suspects.alone(scope, work);
   }
 
   #workloadOf(scope: Scope): Workload {
@@ -93,14 +96,19 @@ export class Dispatcher implements RunHost {
 
   /** Starts what there is a place for. A tenant that has been served goes to the back. */
   #fill(): void {
-    this.#crowded = false;
+    this.#full = false;
     if (!this.working) return;
     for (const [scope, workload] of [...this.#workloads]) {
       const { active, waiting } = workload;
+      workload.crowded = false;
+      // It stays in the tenant's due set, where it is found again.
+      if (!scope.running) waiting.clear();
       for (const work of waiting) {
         if (active.has(work)) continue;
-        if (active.size >= MOST_PER_TENANT || this.#inFlight.size >= MOST_AT_ONCE) {
-          this.#crowded = true;
+        const full = this.#inFlight.size >= MOST_AT_ONCE;
+        if (active.size >= (full ? LEAST_PER_TENANT : MOST_PER_TENANT)) {
+          workload.crowded = true;
+          this.#full ||= full;
           break;
         }
         waiting.delete(work);
@@ -118,9 +126,10 @@ export class Dispatcher implements RunHost {
     const done = run()
       .catch((error: unknown) => {
         const { id, name } = scope.store.tenant;
-        if (!asUnavailable(error))
-          this.#log.error({ tenant: name, work, cause: messageOf(error) }, 'Work failed, and will be tried again.');
-        this.#lookAgain(id, RETRY_MS);
+        const cause = scope.secrets.hide(messageOf(error));
+        if (!asUnavailable(error) && !scope.store.deleted)
+          this.#log.error({ tenant: name, work, cause }, 'Work failed, and will be tried again.');
+        this.lookAgain(id, RETRY_MS);
       })
       .finally(() => {
         const others = (active.get(work) ?? 1) - 1;
@@ -138,7 +147,7 @@ export class Dispatcher implements RunHost {
     if (this.#runs.size >= LIGHT_LOAD) await sleep(HEAD_START_MS);
     const { offer, waitMs } = await leaseLane(scope.store, id, LEASE);
     if (offer) await this.#runLane(scope, offer);
-    else if (waitMs !== undefined) this.#lookAgain(scope.store.tenant.id, waitMs);
+    else if (waitMs !== undefined) this.lookAgain(scope.store.tenant.id, waitMs);
   }
 
   async #runLane(scope: Scope, offer: Offer): Promise<void> {

@@ -1,10 +1,11 @@
 import type { Redis } from 'ioredis';
 import { messageOf } from '../model/errors.ts';
-import type { Logger, TenantDirectory } from '../ports.ts';
+import type { Logger, Tenant, TenantDirectory } from '../ports.ts';
 import type { Scope } from '../scope.ts';
 import { readDue } from '../store/due.ts';
 import { HINTS } from '../store/keys.ts';
 import { asUnavailable, establish } from '../store/redis.ts';
+import { hearOwnRedis } from './own-hints.ts';
 
 const FULL_SWEEP_MS = 25_000;
 const RETRY_MS = 500;
@@ -15,6 +16,8 @@ export interface FinderOptions {
   readonly redis: Redis;
   readonly log: Logger;
   readonly tenants: TenantDirectory;
+  /** The tenants that this process has worked for, and has not seen deleted. */
+  known(): string[];
   /** Undefined for a tenant that is not known here. */
   scopeOf(tenantId: string): Promise<Scope | undefined>;
 }
@@ -27,6 +30,7 @@ export interface FinderOptions {
 export class Finder {
   readonly #options: FinderOptions;
   readonly #timers = new Map<string, { at: number; timer: NodeJS.Timeout }>();
+  readonly #ownSubscribers = new Map<string, Redis>();
   #subscriber: Redis | undefined;
   #nextFullSweep: NodeJS.Timeout | undefined;
 
@@ -47,9 +51,17 @@ export class Finder {
   stop(): void {
     this.#subscriber?.disconnect();
     this.#subscriber = undefined;
+    for (const subscriber of this.#ownSubscribers.values()) subscriber.disconnect();
     clearTimeout(this.#nextFullSweep);
     for (const { timer } of this.#timers.values()) clearTimeout(timer);
     this.#timers.clear();
+  }
+
+  /** Listens for the hints of a tenant that has a Redis of its own. */
+  hear({ id, redis }: Tenant): void {
+    if (!redis || redis === this.#options.redis || !this.#subscriber || this.#ownSubscribers.has(id)) return;
+    const hint = (text: string): void => void this.#guarded(this.#onHint(text));
+    this.#ownSubscribers.set(id, hearOwnRedis(redis, id, { hint, subscribed: () => this.sweepIn(id, 0) }));
   }
 
   /** Looks at a tenant's due set within `afterMs`. */
@@ -86,7 +98,11 @@ export class Finder {
 
   async #sweep(tenantId: string, full = false): Promise<void> {
     const scope = await this.#options.scopeOf(tenantId);
-    if (!scope) return;
+    if (!scope) {
+      this.#ownSubscribers.get(tenantId)?.disconnect();
+      this.#ownSubscribers.delete(tenantId);
+    }
+    if (!scope?.running) return;
     if (full) void scope.listeners.sync();
     const { due, waitMs } = await readDue(scope.store, DUE_AT_ONCE);
     for (const work of due) scope.services.dispatcher.take(scope, work);
@@ -106,7 +122,7 @@ export class Finder {
   /** Subscribes first, so that nothing falls between the hints and the sweep after a reconnection. */
   async #sweepAll(): Promise<void> {
     await this.#subscriber?.subscribe(HINTS);
-    const ids = await this.#options.tenants.ids();
+    const ids = [...new Set([...(await this.#options.tenants.ids()), ...this.#options.known()])];
     while (ids.length > 0) {
       const sweeps = ids
         .splice(0, TENANTS_AT_ONCE)

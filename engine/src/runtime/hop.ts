@@ -76,7 +76,7 @@ async function gather(
       const { value, afterMs } = again;
       return { done, filtered, progress: { type: edge.to.type, value, emitted: emitted + outputs.length, afterMs } };
     }
-    if (emitted + outputs.length === 0 && !bench.held.has(done)) filtered++;
+    if (emitted + outputs.length === 0 && !bench.held.has(done) && edge.to.nodeType.category !== 'sink') filtered++;
     tableBytes += bench.table.bytesOf(done++);
   }
   return { done, filtered, error };

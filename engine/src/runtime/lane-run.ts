@@ -11,10 +11,10 @@ export const LEASE: LeaseTerms = { leaseMs: 3000, max: BATCH_MESSAGES };
 
 /** What a run needs from its process. */
 export interface RunHost {
-  /** False when other work is waiting for its turn, or the process is stopping. */
-  mayKeepLease(): boolean;
+  /** False when other work waits for a place, the tenant is suspended, or the process is stopping. */
+  mayKeepLease(scope: Scope): boolean;
   /** Runs `work` when no other suspect message is running, so that a crash points to one. */
-  alone<Result>(work: () => Promise<Result>): Promise<Result>;
+  alone<Result>(scope: Scope, work: () => Promise<Result>): Promise<Result>;
 }
 
 /** Works through a leased lane, commit by commit, until it is empty, held up, or wanted no more. */
@@ -32,7 +32,9 @@ export class LaneRun {
   async run(): Promise<void> {
     try {
       for (;;) {
-        const next = await (this.offer.careful ? this.#host.alone(() => this.#carefulStep()) : this.#step());
+        const next = await (this.offer.careful
+          ? this.#host.alone(this.scope, () => this.#carefulStep())
+          : this.#step());
         if (!next) return;
         this.offer = next;
       }
@@ -54,7 +56,10 @@ export class LaneRun {
     const edge = deployment?.graph.edges.get(offer.edge);
     if (!deployment || !edge || edge.to.nodeType.external) throw new Redeployed();
     for (;;) {
-      const outcome = await scope.withUploads((uploads) => this.#attempt({ scope, deployment, edge, offer, uploads }));
+      const outcome = await scope.withUploads(
+        (uploads) => this.#attempt({ scope, deployment, edge, offer, uploads }),
+        'draining',
+      );
       if (!outcome.refused) return outcome.next;
       if (outcome.refused !== 'table-changed' || !(await awaitTableTurn(scope.store, offer))) return undefined;
     }
@@ -62,9 +67,10 @@ export class LaneRun {
 
   async #attempt(hop: Hop): Promise<Outcome> {
     const { scope, offer } = hop;
+    await scope.turn();
     const plan = await planHop(hop);
     for (;;) {
-      const next = this.#host.mayKeepLease() ? { ...LEASE, had: offer.frames } : undefined;
+      const next = this.#host.mayKeepLease(scope) ? { ...LEASE, had: offer.frames } : undefined;
       const outcome = await scope.commit({ ...plan, input: { ...plan.input, next } });
       if (outcome.refused === 'table-full') return this.#attempt({ ...hop, refusal: tableFull() });
       if (outcome.refused !== 'table-busy' || !(await awaitTableTurn(scope.store, offer))) return outcome;

@@ -49,7 +49,7 @@ export class Listeners {
   async #sync(): Promise<void> {
     const { store, deployments } = this.#scope;
     const wanted = new Map<string, [Deployment, LiveNode]>();
-    for (const name of this.#closed ? [] : await listeningNetworks(store)) {
+    for (const name of this.#closed || !this.#scope.running ? [] : await listeningNetworks(store)) {
       const deployment = await deployments.find(name);
       if (!deployment) continue;
       for (const node of deployment.graph.nodes.values())

@@ -1,6 +1,7 @@
 import type { NetworkNode } from '../model/network.ts';
 import type { NodeContext } from '../model/node-type.ts';
 import { fingerprint } from '../networks/revisions.ts';
+import { confined } from '../sandbox/confined.ts';
 import type { Scope } from '../scope.ts';
 import { forward } from './forward.ts';
 
@@ -8,13 +9,15 @@ import { forward } from './forward.ts';
 export interface Setup {
   readonly config: unknown;
   readonly context: NodeContext;
-  /** Changes with whatever the node depends on outside its network: a secret, the library or a grant. */
+  /** Changes with whatever the node depends on outside its network: a secret, the library, a grant or a quota. */
   readonly key: string;
+  /** Lets other tenants have the main thread. */
+  turn(): Promise<void> | undefined;
 }
 
 export async function setupOf(scope: Scope, network: string, node: NetworkNode & { uid: string }): Promise<Setup> {
   const { store, secrets } = scope;
-  const { name, library, grants } = store.tenant;
+  const { name, library, grants, quota } = store.tenant;
   const [own, shared, user] = await Promise.all([
     secrets.resolve(node.config),
     secrets.resolve(library.config),
@@ -22,14 +25,15 @@ export async function setupOf(scope: Scope, network: string, node: NetworkNode &
   ]);
   return {
     config: own.resolved,
-    key: fingerprint([library.revision, grants, own.values, shared.values, user.values]),
+    key: fingerprint([library.revision, grants, quota.sandboxBytes, own.values, shared.values, user.values]),
+    turn: () => scope.turn(),
     context: {
       tenant: name,
       network,
       node: node.name,
       uid: node.uid,
       userConfig: { ...shared.resolved, ...user.resolved },
-      sandbox: scope.services.sandbox,
+      sandbox: confined(scope.services.sandbox, store.tenant),
       connect: (target) => store.tenant.connect(target),
       fetch: (request) => store.tenant.fetch(request),
       grants,

@@ -19,6 +19,9 @@ export class PoolThread {
   ended = false;
   /** Whether it was stuck in one slice when last looked at. */
   stalled = false;
+  /** Whose batch it was last given, and when. */
+  tenant = '';
+  usedAt = performance.now();
   readonly #worker: Worker;
   readonly #activity = sharedCells(3);
   readonly #doorbell = sharedCells(1);
@@ -49,8 +52,15 @@ export class PoolThread {
     return this.#jobs.size;
   }
 
+  worksOnlyFor(tenant: string): boolean {
+    for (const { job } of this.#jobs.values()) if (job.tenancy.source.tenant !== tenant) return false;
+    return true;
+  }
+
   submit(job: Job): void {
     const { tenancy } = job;
+    this.tenant = tenancy.source.tenant;
+    this.usedAt = performance.now();
     if (!this.residents.has(tenancy)) this.#send({ kind: 'load', functionId: tenancy.id, source: tenancy.source });
     this.residents.add(tenancy);
     this.#lastRun = (this.#lastRun % LAST_RUN) + 1;

@@ -5,18 +5,25 @@ import { PoolThread } from './pool-thread.ts';
 const WATCH_MS = 50;
 /** How long a thread is left to a function that stalled it. */
 const HOLD_MS = 30_000;
-/** Threads that may be started to replace held ones, and how many of them one tenant may hold. */
-const SPARE_THREADS = 8;
 const HELD_PER_TENANT = 3;
+/** Threads that may be started for further tenants and to replace held ones, and how long one may stand idle. */
+const SPARE_THREADS = 16;
+const IDLE_MS = 60_000;
 
 const leastBusy = (threads: PoolThread[]): PoolThread | undefined =>
-  threads.toSorted(
-    (a, b) => Number(a.stalled) - Number(b.stalled) || a.residents.size - b.residents.size || a.load - b.load,
-  )[0];
+  threads.toSorted((a, b) => Number(a.stalled) - Number(b.stalled) || a.load - b.load)[0];
+
+/** The thread where a new function is least in the way, above all of another tenant. */
+function roomiest(threads: PoolThread[], tenant: string): PoolThread | undefined {
+  const foreign = (thread: PoolThread): number => Number(thread.residents.size > 0 && thread.tenant !== tenant);
+  return threads.toSorted((a, b) => foreign(a) - foreign(b) || a.residents.size - b.residents.size)[0];
+}
 
 /**
- * Places functions on threads. A function stays on one thread, where its instance is. One that stalls its thread is
- * left to hold it, and the others move away.
+ * Places functions on threads. A thread works for one tenant at a time, and a tenant on at most `size` threads, so the
+ * operating system shares the cores between tenants. A function stays where its instance is, unless that thread is
+ * taken. One that stalls its thread is left to hold it, and the others move away. Tenants queue behind each other only
+ * when every thread is taken.
  */
 export class Pool {
   readonly #entry: URL;
@@ -24,6 +31,8 @@ export class Pool {
   readonly #holders = new Map<PoolThread, { tenancy: Tenancy; until: number }>();
   #threads: PoolThread[] = [];
   #watch: NodeJS.Timeout | undefined;
+  #lastTenant = '';
+  #sharedUntil = 0;
   #closed = false;
 
   constructor(entry: URL, size: number) {
@@ -41,6 +50,7 @@ export class Pool {
     const thread = this.#place(job.tenancy, home);
     if (thread !== home) home?.evict(job.tenancy);
     thread.submit(job);
+    this.#keepOneReady(job.tenancy.source.tenant);
     // This timer is also what keeps the process alive while there is work.
     this.#watch ??= setInterval(() => this.#inspect(), WATCH_MS);
   }
@@ -56,23 +66,38 @@ export class Pool {
   }
 
   #place(tenancy: Tenancy, home: PoolThread | undefined): PoolThread {
+    const { tenant } = tenancy.source;
     if (home && this.#holders.get(home)?.tenancy === tenancy) return home;
-    const held = this.#threads.filter((thread) => {
-      return this.#holders.get(thread)?.tenancy.source.tenant === tenancy.source.tenant;
-    });
+    const held = this.#threads.filter((thread) => this.#holders.get(thread)?.tenancy.source.tenant === tenant);
     if (held.length >= HELD_PER_TENANT) {
       return home && held.includes(home) && !home.stalled ? home : (leastBusy(held) as PoolThread);
     }
     const free = this.#threads.filter((thread) => !this.#holders.has(thread));
-    if (home && free.includes(home)) return home;
-    const best = leastBusy(free);
-    const mayGrow = free.length < this.#size && this.#threads.length < this.#size + SPARE_THREADS;
-    if (mayGrow && best?.residents.size !== 0) {
-      const thread = new PoolThread(this.#entry, (job) => this.submit(job));
-      this.#threads.push(thread);
-      return thread;
-    }
-    return best ?? (home && !home.stalled ? home : (leastBusy(this.#threads) as PoolThread));
+    const working = free.filter((thread) => thread.load > 0 && thread.worksOnlyFor(tenant));
+    const choices = working.length < this.#size ? [...working, ...this.#idle()] : working;
+    if (home && choices.includes(home)) return home;
+    const best = roomiest(choices, tenant);
+    const started = !best || (best.residents.size > 0 && free.length < this.#size) ? this.#start() : undefined;
+    return started ?? best ?? (home && free.includes(home) ? home : (leastBusy(this.#threads) as PoolThread));
+  }
+
+  #idle(): PoolThread[] {
+    return this.#threads.filter((thread) => thread.load === 0 && !this.#holders.has(thread));
+  }
+
+  #start(): PoolThread | undefined {
+    if (this.#threads.length >= this.#size + SPARE_THREADS) return undefined;
+    const thread = new PoolThread(this.#entry, (job) => this.submit(job));
+    this.#threads.push(thread);
+    return thread;
+  }
+
+  /** A thread is slow to start, so while several tenants are at work, the next is started before it is needed. */
+  #keepOneReady(tenant: string): void {
+    const now = performance.now();
+    if (tenant && this.#lastTenant && tenant !== this.#lastTenant) this.#sharedUntil = now + IDLE_MS;
+    this.#lastTenant = tenant || this.#lastTenant;
+    if (now < this.#sharedUntil && this.#idle().length === 0) this.#start();
   }
 
   #inspect(): void {
@@ -92,11 +117,10 @@ export class Pool {
 
   /** Forgets ended threads and old holds, and ends a thread that is no longer needed. */
   #tidy(): void {
-    for (const [thread, { until }] of this.#holders) {
-      if (thread.ended || until < performance.now()) this.#holders.delete(thread);
-    }
-    const free = this.#threads.filter((thread) => !thread.ended && !this.#holders.has(thread));
-    if (free.length > this.#size) void leastBusy(free.filter((thread) => thread.load === 0))?.end();
+    const now = performance.now();
+    for (const [thread, { until }] of this.#holders) if (thread.ended || until < now) this.#holders.delete(thread);
+    const idle = this.#idle().filter((thread) => !thread.ended);
+    if (idle.length > this.#size) void idle.find((thread) => now - thread.usedAt > IDLE_MS)?.end();
     this.#threads = this.#threads.filter((thread) => !thread.ended);
   }
 }

@@ -7,7 +7,7 @@ import { Pool } from './pool.ts';
 import { LOAD_MS } from './protocol.ts';
 
 export interface SandboxOptions {
-  /** Threads for well-behaved functions. Default: one a core, up to 4. */
+  /** Threads for one tenant's well-behaved functions. Default: one a core, up to 4. */
   threads?: number;
 }
 
@@ -25,8 +25,8 @@ export function createSandbox(options: SandboxOptions = {}): Sandbox & { close()
 
   return {
     load,
-    async check(code: string): ReturnType<Sandbox['check']> {
-      const loaded = load({ code, timeoutMs: LOAD_MS, tenant: '', network: '', node: '', userConfig: {} });
+    async check(code, owner): ReturnType<Sandbox['check']> {
+      const loaded = load({ code, timeoutMs: LOAD_MS, tenant: '', network: '', node: '', userConfig: {}, ...owner });
       const { error } = await loaded.outputs({ messages: [], toolsFor: noTools });
       loaded.close();
       if (!error) return undefined;

@@ -3,11 +3,13 @@ import type { Redis } from 'ioredis';
 import { MillraceError } from '../model/errors.ts';
 import bulkLua from './lua/bulk.lua?raw';
 import holdLua from './lua/bulk-hold.lua?raw';
+import sizeLua from './lua/bulk-size.lua?raw';
 import { runScript, script } from './script.ts';
 import type { Store } from './store.ts';
 
 const bulkScript = script(bulkLua);
 const holdScript = script(holdLua);
+const sizeScript = script(sizeLua);
 
 export const UPLOAD_EXPIRY_MS = 30_000;
 const HOLD_MS = 120_000;
@@ -25,6 +27,11 @@ export async function stepBulk(
   ids: readonly string[],
 ): Promise<boolean> {
   return (await store.run<{ doomed: boolean }>(bulkScript, { step, ids, forMs: UPLOAD_EXPIRY_MS })).reply.doomed;
+}
+
+/** Records that a file has reached `bytes`, unless that takes all of the tenant's files past `limit`. */
+export async function countBulk(store: Store, id: string, bytes: number, limit: number): Promise<boolean> {
+  return (await store.run<{ fits: boolean }>(sizeScript, { id, bytes, limit })).reply.fits;
 }
 
 /** Whether the file is known, and not being deleted. */

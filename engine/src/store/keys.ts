@@ -7,7 +7,7 @@ export type KeyKind =
   | 'absent'
   /** Sorted set: `kind:id` of a piece of work → when it is due. */
   | 'due'
-  /** Hash: `bytes` queued, `tableBytes`, and the `sequence` that epochs, generations and versions are drawn from. */
+  /** Hash: `bytes` queued, `tableBytes`, `bulkBytes`, `nodes`, and the `sequence` that epochs, generations and versions are drawn from. */
   | 'usage'
   /** Sorted set of network names. */
   | 'networks'
@@ -56,6 +56,8 @@ export type KeyKind =
   | 'letter'
   /** Hash: bulk file → its references; 0 while uploading or in its grace period, -1 once doomed. */
   | 'bulk'
+  /** Hash: bulk file → its bytes. */
+  | 'bulk-sizes'
   /** Sorted set: a backup → until when it suspends deletion. */
   | 'bulk-holds'
   /** Capped lists, newest first, by node uid and by edge uid. */

@@ -1,3 +1,4 @@
+import { MillraceError } from '../model/errors.ts';
 import type { NetworkFile } from '../model/wire.ts';
 import { sealEvents, type TenantEvent } from './events.ts';
 import { checkFormat, FORMAT } from './format.ts';
@@ -107,7 +108,13 @@ export interface Held {
   readonly inNodes: number;
 }
 
-type Rolled = { held?: Omit<Held, 'backlogs'> & { backlogs: LuaList<Held['backlogs'][number]> } };
+function tooManyNodes(count: number, limit: number): MillraceError {
+  const detail = `This would give the tenant ${count} nodes, and its quota is ${limit}.`;
+  const fix = 'Remove nodes from this network or another, or have the operator raise the quota.';
+  return new MillraceError('NODE_QUOTA_FULL', detail, { fix, errors: [{ path: 'nodes', detail, fix }] });
+}
+
+type Rolled = { tooMany?: number; held?: Omit<Held, 'backlogs'> & { backlogs: LuaList<Held['backlogs'][number]> } };
 
 /** Gives what stood in its way, if it was refused. */
 export async function rollOut(store: Store, { next, event, ...rollout }: Rollout): Promise<Held | undefined> {
@@ -116,6 +123,7 @@ export async function rollOut(store: Store, { next, event, ...rollout }: Rollout
   const data = next ? [store.seal({ format: FORMAT, ...next.record }, `version:${stamp}`)] : [];
   const events = sealEvents(store, [event], (text) => data.push(text) - 1);
   const request = { ...rollout, events, next: next && { ...next, record: undefined, stamp, data: 0 } };
-  const { held } = (await store.run<Rolled>(deployScript, request, data)).reply;
+  const { held, tooMany } = (await store.run<Rolled>(deployScript, request, data)).reply;
+  if (tooMany) throw tooManyNodes(tooMany, store.tenant.quota.nodes);
   return held && { ...held, backlogs: listOf(held.backlogs) };
 }

@@ -35,19 +35,21 @@ export async function establish(redis: Redis, onLoss: (error: Error) => void): P
  * A command is sent once or refused at once, never queued or resent: a write whose reply was lost may have happened,
  * and only its caller knows whether it can be repeated.
  */
+export const redisClient = (urlOrSocketPath: string): Redis =>
+  new Redis(urlOrSocketPath, {
+    lazyConnect: true,
+    enableOfflineQueue: false,
+    autoResendUnfulfilledCommands: false,
+    maxRetriesPerRequest: 0,
+    socketTimeout: SILENCE_MS,
+    retryStrategy: (tries: number): number => Math.min(tries * RETRY_MS, LONGEST_RETRY_MS),
+    // A primary that became a replica answers READONLY until the connection is made anew.
+    reconnectOnError: (error: Error): boolean => error.message.startsWith('READONLY'),
+  });
+
 export const connectRedis = (urlOrSocketPath: string, log: Logger): Promise<Redis> =>
-  establish(
-    new Redis(urlOrSocketPath, {
-      lazyConnect: true,
-      enableOfflineQueue: false,
-      autoResendUnfulfilledCommands: false,
-      maxRetriesPerRequest: 0,
-      socketTimeout: SILENCE_MS,
-      retryStrategy: (tries: number): number => Math.min(tries * RETRY_MS, LONGEST_RETRY_MS),
-      // A primary that became a replica answers READONLY until the connection is made anew.
-      reconnectOnError: (error: Error): boolean => error.message.startsWith('READONLY'),
-    }),
-    (error) => log.warn({ cause: error.message }, 'Lost the connection to Redis; reconnecting.'),
+  establish(redisClient(urlOrSocketPath), (error) =>
+    log.warn({ cause: error.message }, 'Lost the connection to Redis; reconnecting.'),
   );
 
 /** The refusal to give when `error` means that Redis is away or cannot serve. */

@@ -1,4 +1,5 @@
 import type { Redis } from 'ioredis';
+import { tenantDeleted } from '../model/standing.ts';
 import type { Tenant } from '../ports.ts';
 import { type KeyKind, keyOf } from './keys.ts';
 import { type Answer, runScript, type Script } from './script.ts';
@@ -16,6 +17,8 @@ export class Redeployed extends Error {}
 export class Store {
   readonly redis: Redis;
   tenant: Tenant;
+  /** Once set, nothing more is written, so work in flight leaves no key behind. */
+  deleted = false;
 
   constructor(redis: Redis, tenant: Tenant) {
     this.redis = redis;
@@ -27,6 +30,7 @@ export class Store {
   }
 
   async run<Reply extends object>(script: Script, request: object, data?: readonly string[]): Promise<Answer<Reply>> {
+    if (this.deleted) throw tenantDeleted();
     const { id, quota } = this.tenant;
     const answer = await runScript<Reply>(this.redis, id, script, { ...request, quota }, data);
     if ('redeployed' in answer.reply) throw new Redeployed();

@@ -1,13 +1,10 @@
-import { existsSync } from 'node:fs';
 import { type BlobStore, holdBulkDeletion, type Logger, MillraceError, openBlobStore } from '@millrace/engine';
-import { tenantIdsIn } from '@millrace/tenants';
+import { tenantsIn } from '@millrace/tenants';
 import type { Redis } from 'ioredis';
-import { checkBulkStore, hasBulkMarker } from '../host/bulk-marker.ts';
-import { embeddedFolder, findEmbeddedRedis } from '../host/embedded/index.ts';
+import { checkBulkStore } from '../host/bulk-marker.ts';
 import type { ServerKeys } from '../host/keys.ts';
 import { readInfo } from '../host/redis-checks.ts';
-import { checkNotRestoring } from '../host/restore-mark.ts';
-import { bulkLocation, openRedis, type StorageOptions } from '../host/storage.ts';
+import { bulkLocation, openExistingRedis, type StorageOptions } from '../host/storage.ts';
 import { Teardown } from '../host/teardown.ts';
 import { keyFilesInUse } from './keys.ts';
 import { BULK_FOLDER, type Manifest, SNAPSHOT_FILE } from './manifest.ts';
@@ -17,6 +14,7 @@ import { BackupWriter } from './writer.ts';
 export interface BackupOptions extends StorageOptions, Partial<ServerKeys> {
   /** Whether the data folder's key files go into the backup. */
   keys: boolean;
+  skipOwnRedis?: boolean;
   log: Logger;
 }
 
@@ -25,19 +23,21 @@ const nothingThere = (where: string): MillraceError =>
     fix: 'Give `millrace backup` the same --data, --redis and --bulk as the server.',
   });
 
-/** The Redis of a running server. The embedded one of a stopped server is run for as long as the backup takes. */
-async function openSource(options: BackupOptions, teardown: Teardown): Promise<Redis> {
-  const { data, log } = options;
-  if (!options.redis && !existsSync(embeddedFolder(data))) throw nothingThere(data);
-  const address = options.redis ?? (await findEmbeddedRedis(data, teardown));
-  const redis = await openRedis({ ...options, redis: address }, log, teardown);
-  await checkNotRestoring(redis);
-  if (!(await hasBulkMarker(redis))) throw nothingThere(options.redis ? 'that Redis' : data);
-  return redis;
+/** A snapshot is of one Redis at one instant, which cannot be had of several. */
+async function checkAllShared(redis: Redis): Promise<void> {
+  const names = (await tenantsIn(redis)).filter(({ hasOwnRedis }) => hasOwnRedis).map(({ name }) => name);
+  if (names.length === 0) return;
+  throw new MillraceError(
+    'OWN_REDIS_NOT_COVERED',
+    `A backup cannot cover a tenant on its own Redis: ${names.sort().join(', ')}.`,
+    {
+      fix: "Add --skip-own-redis to back up all the rest, and back up each such Redis with that Redis's own tools.",
+    },
+  );
 }
 
 async function holdAllFiles(redis: Redis, teardown: Teardown, held: readonly string[] = []): Promise<string[]> {
-  const ids = await tenantIdsIn(redis);
+  const ids = (await tenantsIn(redis)).filter(({ hasOwnRedis }) => !hasOwnRedis).map(({ id }) => id);
   const before = new Set(held);
   const hold = await holdBulkDeletion(
     redis,
@@ -60,7 +60,8 @@ async function copyBulkFiles(blobs: BlobStore, writer: BackupWriter): Promise<vo
 }
 
 async function writeBackup(folder: string, options: BackupOptions, teardown: Teardown): Promise<Manifest> {
-  const redis = await openSource(options, teardown);
+  const redis = await openExistingRedis(options, options.log, teardown, nothingThere);
+  if (!options.skipOwnRedis) await checkAllShared(redis);
   const keyFiles = options.keys ? await keyFilesInUse(redis, options.data, options) : [];
   const blobs = await openBlobStore(bulkLocation(options));
   await checkBulkStore(redis, blobs, bulkLocation(options));

@@ -1,5 +1,4 @@
 import { resolve } from 'node:path';
-import type { Logger } from '@millrace/engine';
 import type { Command } from 'commander';
 import { backUp } from '../backup/backup.ts';
 import { bulkEntries, entryFor, type Manifest } from '../backup/manifest.ts';
@@ -8,6 +7,7 @@ import { restoreBackup } from '../backup/restore.ts';
 import { KEY_FILES } from '../host/keys.ts';
 import type { StorageOptions } from '../host/storage.ts';
 import { flag, keysFromEnvironment, parseText, storageFlags } from './server-flags.ts';
+import { plainLog as log } from './terminal.ts';
 
 const BACKUP_HELP = `
 Give it the same --data, --redis and --bulk as the server. Keys in the data folder go into
@@ -24,9 +24,6 @@ was backed up. Afterwards, run \`millrace start\` with the same --data, --redis 
 Examples:
   millrace restore backups/monday --data /var/lib/millrace
   millrace restore backups/monday --check`;
-
-const warn = (_fields: object, text: string): void => console.error(text);
-const log: Logger = { info: () => undefined, warn, error: warn };
 
 const holds = (manifest: Manifest, key: keyof typeof KEY_FILES): boolean =>
   entryFor(manifest, KEY_FILES[key]) !== undefined;
@@ -82,6 +79,7 @@ export function registerBackup(program: Command): void {
     );
   command('backup', "Copy all of a server's data into a folder, while it runs.", 'a new or empty folder')
     .option('--no-keys', 'leave the master key and the admin key out')
+    .option('--skip-own-redis', 'go ahead without the state of tenants that have a Redis of their own')
     .addHelpText('after', BACKUP_HELP)
     .action(backup);
   command('restore', 'Put a backup into an empty data folder, Redis and bulk storage.', 'what `millrace backup` wrote')

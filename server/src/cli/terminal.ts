@@ -39,6 +39,11 @@ export function notice(...lines: string[]): void {
   for (const line of lines) process.stderr.write(`${oneLine(line)}\n`);
 }
 
+const warn = (_fields: object, text: string): void => console.error(text);
+
+/** For a command that uses parts of the server: only what went wrong, in plain words. */
+export const plainLog = { info: (): void => undefined, warn, error: warn };
+
 export function tableLines(headings: string[], rows: Cell[][]): string[] {
   const cells = [headings, ...rows].map((row) => row.map((cell) => oneLine(String(cell ?? ''))));
   const widths = headings.map((_, column) => cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));

@@ -40,7 +40,7 @@ export async function readKey(path: string): Promise<string> {
   }
 }
 
-async function keptKey(folder: string, file: string, encoding: BufferEncoding): Promise<string> {
+export async function keptKey(folder: string, file: string, encoding: BufferEncoding): Promise<string> {
   const path = join(folder, file);
   if (!existsSync(path)) await createOnce(folder, path, randomBytes(32).toString(encoding));
   return readKey(path);

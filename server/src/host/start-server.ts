@@ -4,6 +4,7 @@ import { nodeTypes } from '@millrace/nodes';
 import { type SecretsOptions, Tenants } from '@millrace/tenants';
 import { destination, pino } from 'pino';
 import { createApp } from '../http/app.ts';
+import { RateLimit } from '../http/rate-limit.ts';
 import { checkBulkStore } from './bulk-marker.ts';
 import { prepareFolder } from './data-folder.ts';
 import { prepareDemo } from './demo.ts';
@@ -16,6 +17,8 @@ import { Teardown } from './teardown.ts';
 
 export const DEFAULT_PORT = 4870;
 export const DEFAULT_HOST = '127.0.0.1';
+
+const ERASE_AGAIN_MS = 60_000;
 
 export interface ServerOptions extends StorageOptions {
   /** 0 picks a free one. */
@@ -56,6 +59,7 @@ async function assemble(options: ServerOptions, log: Logger, teardown: Teardown)
     adminKey,
     allowEgress,
     secrets,
+    log,
     reservedFolders: [data, bulk],
   });
   teardown.add(() => tenants.close());
@@ -64,6 +68,11 @@ async function assemble(options: ServerOptions, log: Logger, teardown: Teardown)
   if (options.redis) await warnUnlessDurable(redis, log);
   const sandbox = createSandbox();
   teardown.add(() => sandbox.close());
+  // A server that takes over another's lanes must not first have to start a thread.
+  if (!options.throwaway) sandbox.check('export default () => null').catch(() => {});
+  void tenants.deletion.finishAll(blobs);
+  const erasing = setInterval(() => tenants.deletion.finishAll(blobs), ERASE_AGAIN_MS);
+  teardown.add(() => clearInterval(erasing));
 
   const engine = new Engine({ redis, nodeTypes, tenants, blobs, sandbox, log });
   teardown.add(() => engine.stop());
@@ -71,7 +80,16 @@ async function assemble(options: ServerOptions, log: Logger, teardown: Teardown)
   const demo = options.demo ? await prepareDemo({ data, engine, tenants, sandbox }) : undefined;
 
   const stopping = new AbortController();
-  const app = createApp({ engine, tenants, nodeTypes, sandbox, log, stopping: stopping.signal });
+  const app = createApp({
+    engine,
+    tenants,
+    nodeTypes,
+    sandbox,
+    blobs,
+    rateLimit: new RateLimit(),
+    log,
+    stopping: stopping.signal,
+  });
   const listener = await listen(app, options.host ?? DEFAULT_HOST, options.port ?? DEFAULT_PORT);
   // Together, because the listener waits for long polls that only the engine can end.
   teardown.add(() => Promise.all([listener.close(), engine.stop()]));

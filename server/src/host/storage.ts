@@ -1,8 +1,11 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { connectRedis, type Logger } from '@millrace/engine';
 import type { Redis } from 'ioredis';
-import { startEmbeddedRedis } from './embedded/index.ts';
+import { hasBulkMarker } from './bulk-marker.ts';
+import { embeddedFolder, findEmbeddedRedis, startEmbeddedRedis } from './embedded/index.ts';
 import { connectGivenRedis } from './given-redis.ts';
+import { checkNotRestoring } from './restore-mark.ts';
 import type { Teardown } from './teardown.ts';
 
 /** Where a server keeps things. */
@@ -28,5 +31,21 @@ export async function openRedis(options: StorageOptions, log: Logger, teardown: 
     ? await connectGivenRedis(options.redis, log)
     : await connectRedis(await startEmbeddedRedis(embedded, teardown), log);
   teardown.add(() => redis.disconnect());
+  return redis;
+}
+
+/** The Redis of a running server. The embedded one of a stopped server is run until `teardown`. */
+export async function openExistingRedis(
+  options: StorageOptions,
+  log: Logger,
+  teardown: Teardown,
+  nothingThere: (where: string) => Error,
+): Promise<Redis> {
+  const { data } = options;
+  if (!options.redis && !existsSync(embeddedFolder(data))) throw nothingThere(data);
+  const address = options.redis ?? (await findEmbeddedRedis(data, teardown));
+  const redis = await openRedis({ ...options, redis: address }, log, teardown);
+  await checkNotRestoring(redis);
+  if (!(await hasBulkMarker(redis))) throw nothingThere(options.redis ? 'that Redis' : data);
   return redis;
 }

@@ -1,4 +1,4 @@
-import { type Identity, MillraceError, quoted, type Tenant } from '@millrace/engine';
+import { type Identity, MillraceError, quoted, type Tenant, tenantSuspended } from '@millrace/engine';
 import { type Grant, may, mayGrant, type Need, type Person, type Principal, type Tenants } from '@millrace/tenants';
 import type { Request } from 'express';
 import type { Params, Route } from './route.ts';
@@ -92,14 +92,17 @@ async function tenantNamed(name: string, principal: Principal, tenants: Tenants)
 }
 
 /** Refuses with 401, 404 or 403, in that order, unless the request's key may use the route at this path. */
-export async function admit({ needs }: Route, request: Request, tenants: Tenants): Promise<Admission> {
+export async function admit({ needs, method, revokes }: Route, request: Request, tenants: Tenants): Promise<Admission> {
   if (needs === 'nothing') return {};
   const { tenant: name, network, node }: Params = request.params;
   const principal = await authenticate(request, tenants);
   const tenant = name === undefined ? undefined : await tenantNamed(name, principal, tenants);
   if (needs === 'key') return { principal, tenant };
-  if (needs === 'person' ? principal.kind === 'person' : may(principal, needs, { tenant, network, node }))
+  if (needs === 'person' ? principal.kind === 'person' : may(principal, needs, { tenant, network, node })) {
+    // A suspended tenant's people may still look, and lock someone out.
+    if (tenant?.suspended && principal.kind !== 'operator' && method !== 'get' && !revokes) throw tenantSuspended();
     return { principal, tenant };
+  }
   throw new MillraceError('FORBIDDEN', `This ${principal.kind === 'person' ? 'account' : 'key'} may not do that.`, {
     kind: 'forbidden',
     fix: `Use ${KEY_FOR[needs]}.`,

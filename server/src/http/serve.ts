@@ -1,4 +1,4 @@
-import { MillraceError, problemsOf } from '@millrace/engine';
+import { confined, MillraceError, problemsOf } from '@millrace/engine';
 import type { Request, RequestHandler, Response } from 'express';
 import { z } from 'zod';
 import { type Admission, admit } from './access.ts';
@@ -54,12 +54,15 @@ function sendJson(response: Response, answer: unknown): void {
 
 /** Runs a route as declared. The key is checked before any of the body is read. */
 export const serve =
-  (route: Route, services: Services): RequestHandler =>
+  (route: Route, shared: Services): RequestHandler =>
   async (request, response) => {
     const params: Params = request.params;
-    const admission = await admit(route, request, services.tenants);
-    const { principal } = admission;
+    const admission = await admit(route, request, shared.tenants);
+    const { principal, tenant } = admission;
+    const services = tenant ? { ...shared, sandbox: confined(shared.sandbox, tenant) } : shared;
+    if (tenant && principal?.kind !== 'operator' && !route.settles) services.rateLimit.count(tenant);
     if (principal) watchForLapse(response, () => admit(route, request, services.tenants));
+    if (tenant) await services.engine.tenant(tenant).turn();
     const input = await inputOf(route, request);
     const scope = scopeOf(services, admission, params);
     response.status(route.statuses?.[0] ?? 200);

@@ -35,3 +35,12 @@ it.each(['localhost', '*', '10.1', '010.0.0.0/8', '10.0.0.0/', '10.0.0.0/33', ':
     expect(() => parseRules({ allow: [range] }, '--allow-egress')).toThrow(`--allow-egress has "${range}"`);
   },
 );
+
+it('lets the narrowest rule decide, and deny win a tie', () => {
+  const rules = parseRules({
+    allow: ['10.0.0.0/8', '10.1.2.3', '8.8.8.8', '192.168.0.0/16'],
+    deny: ['0.0.0.0/0', '10.1.0.0/16', '192.168.0.0/16'],
+  });
+  const addresses = ['10.2.0.1', '10.1.0.1', '::ffff:10.1.0.1', '10.1.2.3', '8.8.8.8', '1.1.1.1', '192.168.0.1'];
+  expect(addresses.filter((address) => mayReach(address, rules))).toEqual(['10.2.0.1', '10.1.2.3', '8.8.8.8']);
+});

@@ -19,6 +19,7 @@ import join from './join.lua?raw';
 import type { Lookups } from './lookups.ts';
 import { PEOPLE } from './names.ts';
 import { pageBy } from './page.ts';
+import { checkNewPassword } from './passwords.ts';
 
 const LIFE_MS = 7 * 24 * 3_600_000;
 const MAX_INVITATIONS = 200;
@@ -117,6 +118,8 @@ export class Invitations {
   async accept(token: string, guess: Guess, name = ''): Promise<{ tenant: Tenant; person: Person; role: Role }> {
     const { tenant, invitation } = await this.inspect(token);
     const { id, email, role } = invitation;
+    // Checked for an existing account too, or a short password would tell for free whether there is one.
+    checkNewPassword(guess.password);
     const known = await this.#accounts.byEmail(email);
     if (known && (await this.#accounts.prove(email, guess))?.json !== known.json) throw wrongPassword(email);
     const record = known?.record ?? (await this.#accounts.draft(email, name, guess.password));

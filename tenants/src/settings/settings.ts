@@ -1,4 +1,4 @@
-import { MillraceError, type TenantChange, type TenantSettings } from '@millrace/engine';
+import { type TenantChange, type TenantSettings, tenantDeleted } from '@millrace/engine';
 import { parseRules } from '../egress/guard.ts';
 import type { TenantRecord } from '../store/records.ts';
 import type { Store } from '../store/store.ts';
@@ -12,15 +12,12 @@ const settingsOf = (record: TenantRecord): TenantSettings => ({
   quota: quotaOf(record),
   egress: record.egress ?? null,
   grants: grantsOf(record),
-  redis: null,
+  redis: record.redis?.where ?? null,
 });
 
 function found(record: TenantRecord | undefined): TenantRecord {
   if (record) return record;
-  throw new MillraceError('TENANT_NOT_FOUND', 'The tenant has been deleted.', {
-    kind: 'not-found',
-    fix: 'GET /v1/tenants lists the tenants.',
-  });
+  throw tenantDeleted();
 }
 
 /** What the operator sets for each tenant. */

@@ -12,6 +12,8 @@ export const NAMES = {
   tenantIndex: `${PREFIX}tenant-index`,
   /** Tenant id → a count of its changes. */
   revisions: `${PREFIX}tenant-revisions`,
+  /** Tenant id → the `TenantRecord` of a deleted tenant whose data is still to be erased. */
+  graves: `${PREFIX}graves`,
   /** Granted port → tenant id. */
   ports: `${PREFIX}ports`,
   /** Key id → `KeyRecord`. */

@@ -16,12 +16,20 @@ export interface MasterRecord extends Stored {
   readonly fingerprint: string;
 }
 
+export interface OwnRedis {
+  /** Its address without a user name or password. */
+  readonly where: string;
+  /** Sealed by the tenant's key. Base64. */
+  readonly sealedUrl: string;
+}
+
 export interface TenantRecord extends Stored {
   readonly id: string;
   readonly name: string;
   /** The tenant's own key, sealed by the master key. Base64. */
   readonly wrappedKey: string;
   readonly createdAt: string;
+  readonly redis?: OwnRedis;
   readonly suspended?: boolean;
   readonly quota?: Partial<Quota>;
   readonly egress?: EgressRules;

@@ -1,5 +1,6 @@
 import { asUnavailable, HINTS, MillraceError, type Page, type PageRequest } from '@millrace/engine';
 import type { Redis } from 'ioredis';
+import { masterKeyReplaced } from '../master-key.ts';
 import addKey from './add-key.lua?raw';
 import addTenant from './add-tenant.lua?raw';
 import changeTenant from './change-tenant.lua?raw';
@@ -36,10 +37,12 @@ export class Store {
   }
 
   /** False if the name is taken. */
-  async addTenant(tenant: TenantRecord, owner: KeyRecord): Promise<boolean> {
+  async addTenant(tenant: TenantRecord, owner: KeyRecord, master: MasterRecord): Promise<boolean> {
     const keys = [NAMES.tenants, NAMES.tenantIds, NAMES.tenantIndex, NAMES.keys, NAMES.keyIndex(tenant.id)];
     const values = [tenant.id, tenant.name, JSON.stringify(tenant), owner.id, JSON.stringify(owner)];
-    return (await this.#run(addTenant, keys, values)) === 1;
+    const result = await this.#run(addTenant, [...keys, NAMES.master], [...values, master.fingerprint]);
+    if (result === -1) throw masterKeyReplaced();
+    return result === 1;
   }
 
   async tenant(id: string): Promise<TenantRecord | undefined> {

@@ -21,10 +21,16 @@ if not request.discard then
   end
 end
 
+local nodes = request.next and #request.next.nodes or 0
+local growth = nodes - number(network.nodes)
+local allNodes = number(call('HGET', usageKey, 'nodes')) + growth
+if growth > 0 and allNodes > request.quota.nodes then return reply({ tooMany = allNodes }) end
+
+call('HSET', usageKey, 'nodes', allNodes)
 hint('network:' .. request.name, now)
 local next = request.next
 if next then
-  put(network, { uid = next.uid, version = next.version, stamp = next.stamp })
+  put(network, { uid = next.uid, version = next.version, stamp = next.stamp, nodes = nodes })
   call('HSET', key('versions', next.uid), next.version, data(next.data))
   call('HDEL', key('versions', next.uid), next.version - KEPT_VERSIONS)
   call('ZADD', key('networks'), 0, request.name)

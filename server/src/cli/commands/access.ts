@@ -5,6 +5,7 @@ import { examples, jsonOption } from '../flags.ts';
 import { type ListFlags, printList } from '../lists.ts';
 import { openClient, openTenant, type RemoteFlags, remoteCommand } from '../remote.ts';
 import { notice, print, printJson } from '../terminal.ts';
+import { registerTenantSettings } from './tenants.ts';
 
 type Flags = RemoteFlags & ListFlags;
 type GrantFlags = { role?: Role; network?: string; node?: string; name?: string; expires?: string };
@@ -38,10 +39,18 @@ function expiryOf({ expires }: GrantFlags): string | undefined {
 }
 
 const listTenants = (flags: Flags): Promise<void> =>
-  printList(openClient(flags).tenants.list, flags, { TENANT: (item) => item.name, CREATED: (item) => item.createdAt });
+  printList(openClient(flags).tenants.list, flags, {
+    TENANT: (item) => item.name,
+    STATE: (item) => (item.suspended ? 'suspended' : 'running'),
+    CREATED: (item) => item.createdAt,
+  });
 
-async function createTenant(name: string, flags: Flags): Promise<void> {
-  await printKey(await openClient(flags).tenants.create(name), `Made the tenant ${name}, and its owner's key.`, flags);
+async function createTenant(name: string, flags: Flags & { redis?: string }): Promise<void> {
+  await printKey(
+    await openClient(flags).tenants.create(name, flags),
+    `Made the tenant ${name}, and its owner's key.`,
+    flags,
+  );
 }
 
 async function listKeys(flags: Flags): Promise<void> {
@@ -83,12 +92,14 @@ export function registerAccess(program: Command): void {
 
   const tenants = program
     .command('tenants')
-    .description("List and create tenants, with the operator's key.")
+    .description("Create, limit, suspend and delete tenants, with the operator's key.")
     .addHelpText('after', examples('millrace tenants create acme --key "$(cat .millrace/admin.key)"'));
   remoteCommand(tenants, 'list', 'List the tenants.').addOption(jsonOption()).action(listTenants);
   remoteCommand(tenants, 'create <name>', "Create a tenant, and print its owner's key.")
+    .option('--redis <url>', 'keep its state on a Redis of its own')
     .addOption(jsonOption('print JSON'))
     .action(createTenant);
+  registerTenantSettings(program, tenants);
 
   const keys = program
     .command('keys')

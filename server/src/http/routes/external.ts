@@ -46,6 +46,7 @@ export const externalRoutes: readonly Route[] = [
     {
       ...exchange,
       id: 'ack',
+      settles: true,
       path: `${NODE}/ack`,
       summary: 'Settle received messages, and send others in the same commit.',
       body: ackRequest,
@@ -76,6 +77,7 @@ export const externalRoutes: readonly Route[] = [
     {
       ...exchange,
       id: 'nack',
+      settles: true,
       path: `${NODE}/nack`,
       summary: 'Settle the first `count` received messages, and use up one attempt of the next.',
       body: nackRequest,
@@ -83,7 +85,14 @@ export const externalRoutes: readonly Route[] = [
     ({ node, body }) => node.nack(body),
   ),
   route(
-    { ...exchange, id: 'extend', path: `${NODE}/extend`, summary: 'Renew a lease, from now.', body: extendRequest },
+    {
+      ...exchange,
+      id: 'extend',
+      settles: true,
+      path: `${NODE}/extend`,
+      summary: 'Renew a lease, from now.',
+      body: extendRequest,
+    },
     ({ node, body }) => node.extend(body),
   ),
 ];

@@ -1,5 +1,6 @@
+import { z } from 'zod';
 import { type Route, route, TENANT } from '../route.ts';
-import { tenantChange, tenantSettings } from '../schemas/tenant-settings.ts';
+import { tenantChange, tenantSettings, usage } from '../schemas/tenant-settings.ts';
 
 const OPERATOR = { path: TENANT, needs: 'operator' } as const;
 
@@ -23,6 +24,32 @@ export const tenantSettingsRoutes: readonly Route[] = [
       body: tenantChange,
       answer: tenantSettings,
     },
-    ({ services, tenant, body }) => services.tenants.settings.change(tenant.id, body),
+    ({ services, tenant, body, audit }) => {
+      audit.add({ fields: Object.keys(body).join(' '), suspended: body.suspended?.toString() });
+      return services.tenants.settings.change(tenant.id, body);
+    },
+  ),
+  route(
+    {
+      ...OPERATOR,
+      id: 'deleteTenant',
+      method: 'delete',
+      summary: 'Erase a tenant, with all of its keys, networks, messages and files.',
+      answer: z.object({
+        erased: z.boolean().describe('False if some data was out of reach. The servers keep trying.'),
+      }),
+    },
+    async ({ services: { tenants, blobs }, tenant }) => ({ erased: await tenants.deletion.delete(tenant.id, blobs) }),
+  ),
+  route(
+    {
+      id: 'getUsage',
+      method: 'get',
+      path: `${TENANT}/usage`,
+      summary: "The tenant's quota, and how much of it is taken.",
+      needs: 'read',
+      answer: usage,
+    },
+    ({ services, tenant }) => services.engine.tenant(tenant).usage(),
   ),
 ];

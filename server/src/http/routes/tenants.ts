@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { checkOwnRedis } from '../../host/given-redis.ts';
 import { type Route, route } from '../route.ts';
 import { pageQuery, tenantRequest } from '../schemas/requests.ts';
 import { pageOf, tenantSummary } from '../schemas/responses.ts';
@@ -29,8 +30,9 @@ export const tenantRoutes: readonly Route[] = [
       statuses: [201],
       answer: z.object({ name: z.string(), key: secret }),
     },
-    async ({ services, principal, body: { name }, audit }) => {
-      const { tenant, key } = await services.tenants.create(name);
+    async ({ services, principal, body: { name, redis }, audit }) => {
+      if (redis !== undefined) await checkOwnRedis(redis, services.log);
+      const { tenant, key } = await services.tenants.create(name, redis);
       audit.place(principal, [tenant.id]);
       return { name, key };
     },

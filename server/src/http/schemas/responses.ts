@@ -51,7 +51,7 @@ export const keySummary = grant.extend({
   expiresAt: time.optional(),
   lastUsedAt: time.optional().describe('Up to a minute behind.'),
 });
-export const tenantSummary = z.object({ name: z.string(), createdAt: time });
+export const tenantSummary = z.object({ name: z.string(), createdAt: time, suspended: z.boolean() });
 
 export const nodeTypeSummary = z.object({
   type: z.string(),

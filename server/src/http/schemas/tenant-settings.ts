@@ -55,4 +55,4 @@ export const tenantChange = z.strictObject({
   grants: grants.partial().optional().describe('A list replaces the one before it.'),
 });
 
-export const usage = z.object({ used: stored, quota });
+export const usage = z.object({ used: stored, quota, suspended: z.boolean() });

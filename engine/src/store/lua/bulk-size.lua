@@ -1,0 +1,10 @@
+-- Counts the bytes of a bulk file that is being written. Request: {id, bytes, limit}. Reply: {fits}.
+
+if not bulkIsKept(request.id) then return reply({ fits = true }) end
+local growth = request.bytes - number(call('HGET', key('bulk-sizes'), request.id))
+if growth <= 0 then return reply({ fits = true }) end
+if number(call('HGET', usageKey, 'bulkBytes')) + growth > request.limit then return reply({ fits = false }) end
+
+call('HINCRBY', key('bulk-sizes'), request.id, growth)
+call('HINCRBY', usageKey, 'bulkBytes', growth)
+return reply({ fits = true })
