@@ -87,6 +87,7 @@ it("keeps an account that opens another tenant from this tenant's links", async 
   const invitation = await invite(other, person.email, 'owner');
   expectProblem(await accept(server, invitation, 'the choice of the inviter'), 401, 'WRONG_PASSWORD');
   expectProblem(await other.post(`/members/${person.id}/reset-links`), 404);
+  expectProblem(await accept(server, invitation, 'short'), 422, 'BAD_PASSWORD');
   await ok(accept(server, invitation));
   expectProblem(await resetLink(), 403, 'RESET_REFUSED');
   expectProblem(await reset(server, early), 401, 'LINK_UNKNOWN');
@@ -105,7 +106,19 @@ it("keeps an account that opens another tenant from this tenant's links", async 
   }
 });
 
-it('records each change once, without traffic, refusals, bodies or keys', async ({ tenant, deploy }) => {
+it('deletes with a tenant its links, and the accounts that open no other', async ({ server, tenant }) => {
+  const other = await createTenant(server);
+  const [only, shared] = [await join(server, tenant, 'owner'), await join(server, tenant, 'user')];
+  await join(server, other, 'user', shared.email);
+  const open = await invite(tenant, newEmail(), 'user');
+  await ok(apiAt(tenant.url, server.adminKey).delete());
+  await expect.poll(async () => (await only.me()).status, { timeout: 20_000 }).toBe(401);
+  expect((await shared.me()).body.tenants).toEqual([{ name: other.name, role: 'user' }]);
+  expectProblem(await accept(server, open), 401, 'LINK_UNKNOWN');
+  await expect.poll(server.output).toMatch(new RegExp(`"action":"deleteTenant".*"tenant":"${tenant.name}"`));
+});
+
+it('records each change once, without traffic, refusals, bodies or keys', async ({ server, tenant, deploy }) => {
   const network = await deploy({ ...chain(), description: 'private words' });
   await network.send('a message');
   await network.receive(1);
@@ -128,6 +141,7 @@ it('records each change once, without traffic, refusals, bodies or keys', async 
   ]);
   expect(items[0].actor).toEqual({ kind: 'key', id, name: 'Deploys' });
   expectProblem(await tenant.get('/audit?cursor=nonsense'), 400, 'BAD_CURSOR');
+  expect(server.output()).not.toContain('could not be recorded');
 });
 
 it('manages people and reads the audit log from the command line', async ({ server, tenant }) => {

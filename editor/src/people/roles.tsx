@@ -5,8 +5,8 @@ import { useHolds } from '../state/session.ts';
 export const ROLES: Readonly<Record<Role, { title: string; may: string }>> = {
   read_only: { title: 'Read only', may: 'Sees networks and messages. Changes nothing.' },
   user: { title: 'User', may: 'Deploys and runs networks, and sends and receives.' },
-  admin: { title: 'Admin', may: 'Also manages people, keys and secrets, and reads the audit log.' },
-  owner: { title: 'Owner', may: 'Also appoints owners, and links to other tenants.' },
+  admin: { title: 'Admin', may: 'Runs networks, manages people, keys and secrets, and reads the audit log.' },
+  owner: { title: 'Owner', may: 'Does all that an admin does, appoints owners, and links to other tenants.' },
 };
 
 /** Those that whoever is signed in may give. */
