@@ -11,7 +11,7 @@ const LIBRARY = `types:
     auditor: "export default (message) => ({ order: message.json().id })"
 functions:
   tag:
-    code: "export default (message, { config }) => ({ ...message.json(), ...config })"
+    code: export default (message, { config }) => ({ ...message.json(), ...config })
 config:
   region: eu
 `;

@@ -22,6 +22,8 @@ export interface Schema {
 
 export type Kind = 'choice' | 'scalar' | 'code' | 'list' | 'object' | 'record' | 'union' | 'json';
 
+/** Names that are chosen from those of the network, or of the tenant's library. */
+const CHOSEN_FORMATS = ['node', 'message-type', 'function'];
 const SCALARS = ['string', 'number', 'boolean', 'null'];
 
 export function dereference(schema: Schema, root: Schema): Schema {
@@ -57,7 +59,7 @@ const isScalar = (schema: Schema): boolean =>
 export function kindOf(schema: Schema, value: unknown): Kind {
   const ifA = (types: string[], kind: Kind): Kind =>
     value === undefined || types.includes(typeOf(value)) ? kind : 'json';
-  if (choicesOf(schema) || schema.format === 'node') return ifA(SCALARS, 'choice');
+  if (choicesOf(schema) || CHOSEN_FORMATS.includes(schema.format ?? '')) return ifA(SCALARS, 'choice');
   if (schema.format === 'code') return ifA(['string'], 'code');
   if (isScalar(schema)) return ifA(SCALARS, 'scalar');
   if (branchesOf(schema).length > 0) return 'union';

@@ -1,4 +1,5 @@
 import { type ReactNode, useId, useState } from 'react';
+import { useLibraryNames } from '../state/library.ts';
 import { Field, Input, Select, Switch, TextArea } from '../ui/field.tsx';
 import { type FieldProps, Problems, sentences, useForm, useProblemsAt, useTyped } from './context.tsx';
 import { readScalar, writeScalar } from './scalar-text.ts';
@@ -50,6 +51,7 @@ const nameOf = (choice: unknown): string => (choice === true ? 'Yes' : choice ==
 
 export function ChoiceField({ schema, path, label, value, item }: FieldProps): ReactNode {
   const { onChange, targets = [] } = useForm();
+  const names = useLibraryNames((byFormat) => byFormat[schema.format ?? '']);
   const problems = useProblemsAt(path);
   const current = value === undefined ? schema.default : value;
   if (schema.type === 'boolean' && schema.default !== undefined && typeof current === 'boolean') {
@@ -61,7 +63,7 @@ export function ChoiceField({ schema, path, label, value, item }: FieldProps): R
       </div>
     );
   }
-  const choices = [...new Set([...(item ? [] : [undefined]), ...(choicesOf(schema) ?? targets), value])];
+  const choices = [...new Set([...(item ? [] : [undefined]), ...(choicesOf(schema) ?? names ?? targets), value])];
   const unset = schema.default === undefined ? 'Not set' : `Default (${nameOf(schema.default)})`;
   return (
     <Field label={label} hint={schema.description} error={sentences(problems)}>

@@ -1,11 +1,10 @@
-import { MESSAGE_TYPES } from '@millrace/engine/model';
 import type { Schema } from '../form/schema.ts';
 
 /** The fields that any node may have, as `commonNodeSchema` in the engine checks them. */
 export const COMMON_FIELDS = {
   description: { type: 'string', description: 'A note for people.' },
-  receives: { enum: [...MESSAGE_TYPES], description: 'The type of the messages that it takes.' },
-  sends: { enum: [...MESSAGE_TYPES], description: 'The type of the messages that it sends.' },
+  receives: { type: 'string', format: 'message-type', description: 'The type of the messages that it takes.' },
+  sends: { type: 'string', format: 'message-type', description: 'The type of the messages that it sends.' },
   config: { description: 'A JSON object, which a function sees as context.config.' },
   breaker: {
     type: 'object',

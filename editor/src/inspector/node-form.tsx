@@ -29,7 +29,12 @@ export function NodeForm({
   const onChange = (path: FieldPath, value: unknown): void => {
     const others = Object.fromEntries(entries.filter(([field]) => !owns(field)));
     const next = path.length > 0 ? value : { ...(value as object), ...others };
-    edit((file) => setNodeField(file, name, path, next), [name, ...path].join('.'));
+    // Choosing a named function takes the place of the node's own code.
+    const dropsCode = path.length === 1 && path[0] === 'function' && value !== undefined;
+    edit(
+      (file) => setNodeField(dropsCode ? setNodeField(file, name, ['code'], undefined) : file, name, path, next),
+      [name, ...path].join('.'),
+    );
   };
   const properties =
     schema.properties && Object.fromEntries(Object.entries(schema.properties).filter(([field]) => owns(field)));

@@ -40,7 +40,7 @@ export function RouterGrid({ name, node }: NodeProps): ReactNode {
   const set = (path: FieldPath, value: unknown, gesture?: string): void =>
     edit((file) => setNodeField(file, name, path, value), gesture);
 
-  const isCurrent = ['code', 'bits', 'config'].every((field) => tried?.node[field] === node[field]);
+  const isCurrent = ['code', 'function', 'bits', 'config'].every((field) => tried?.node[field] === node[field]);
   const hex = isCurrent ? tried?.trial.bitmap : undefined;
   const bitmap = hex === undefined ? undefined : BigInt(hex);
   const lit = new Set(bitsOf(bitmap ?? 0n));

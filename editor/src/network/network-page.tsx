@@ -3,6 +3,7 @@ import { NotFound } from '../shell/not-found.tsx';
 import { networkApi, openDraft, resetTo, useDraft } from '../state/draft.ts';
 import type { Base } from '../state/draft-storage.ts';
 import { draftNames } from '../state/draft-storage.ts';
+import { loadLibraryNames } from '../state/library.ts';
 import { useLive, watchLive } from '../state/live.ts';
 import { loadNodeTypes } from '../state/node-types.ts';
 import { watchProblems } from '../state/problems.ts';
@@ -18,7 +19,7 @@ interface Props {
 }
 
 async function readDeployed({ tenant, network }: Props): Promise<{ deployed?: Base }> {
-  await loadNodeTypes();
+  await Promise.all([loadNodeTypes(), loadLibraryNames(tenant)]);
   try {
     return { deployed: await client.tenant(tenant).network(network).read() };
   } catch (error) {

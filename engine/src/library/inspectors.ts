@@ -1,6 +1,7 @@
 import type { Message } from '../model/message.ts';
 import type { MessageTypeDefinition } from '../model/wire-library.ts';
 import { readingOf } from '../runtime/reading.ts';
+import { confined } from '../sandbox/confined.ts';
 import type { Scope } from '../scope.ts';
 import { Inspector } from './inspector.ts';
 
@@ -15,7 +16,7 @@ export const unsent = (
 
 export function newInspector(scope: Scope, type: string, definition: MessageTypeDefinition): Inspector {
   const { name: tenant, library } = scope.store.tenant;
-  const { sandbox } = scope.services;
+  const sandbox = confined(scope.services.sandbox, scope.store.tenant);
   return new Inspector(type, definition, { sandbox, tenant, userConfig: library.config, reading: readingOf(scope) });
 }
 
@@ -49,9 +50,9 @@ export class Inspectors {
 
   /** A type that is deleted and made again starts from version 1, so the time is part of it. */
   #keyOf(type: string): string {
-    const { revision, types } = this.#scope.store.tenant.library;
-    const { version, updatedAt } = types.get(type) ?? {};
-    return `${revision} ${version} ${updatedAt}`;
+    const { library, quota } = this.#scope.store.tenant;
+    const { version, updatedAt } = library.types.get(type) ?? {};
+    return `${library.revision} ${quota.sandboxBytes} ${version} ${updatedAt}`;
   }
 
   #prune(): void {
