@@ -1,0 +1,47 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { BadRow, Format, Reader, Row } from './format.ts';
+import { wholeText } from './input.ts';
+
+const PAGE_ROWS = 1000;
+const TURN_MS = 20;
+
+/** Gives a function for long loops to await, which lets other work run every few milliseconds. */
+export function pacer(): () => Promise<void> | undefined {
+  let due = performance.now() + TURN_MS;
+  const pause = async (): Promise<void> => {
+    await nextTurn();
+    due = performance.now() + TURN_MS;
+  };
+  return () => (performance.now() < due ? undefined : pause());
+}
+
+export type Entry = Omit<Row, 'after'> | Omit<BadRow, 'after'>;
+
+/** A reader of what has been parsed already. */
+export const listReader = <Item>(items: readonly Item[], entryOf: (item: Item, index: number) => Entry): Reader => ({
+  whole: true,
+  async *pages(_input, from) {
+    for (let start = from?.offset ?? 0; start < items.length; start += PAGE_ROWS) {
+      yield items
+        .slice(start, start + PAGE_ROWS)
+        .map((item, nth) => ({ ...entryOf(item, start + nth), after: { offset: start + nth + 1, line: 0 } }));
+    }
+  },
+});
+
+/** A format whose text is read whole, and which writes one message for each row. Both functions throw `MillraceError`s. */
+export interface TextFormat {
+  readonly type: string;
+  /** One entry for each record of the text: its JSON, or its error and its own text. */
+  parse(text: string): readonly Entry[] | Promise<readonly Entry[]>;
+  print(json: string): string | Promise<string>;
+}
+
+export const textFormat = ({ type, parse, print }: TextFormat): Format => ({
+  type,
+  async reader(input) {
+    const entries = await parse(await wholeText(input));
+    return { ...listReader(entries, (entry) => entry), single: entries.length === 1 };
+  },
+  writer: () => ({ row: (json) => print(json) }),
+});
