@@ -176,7 +176,8 @@ export class Tenants implements TenantDirectory {
   }
 
   async linked(sender: Tenant, receiver: string): Promise<LoadedTenant | undefined> {
-    const [from, to] = await Promise.all([this.byId(sender.id), this.byName(receiver)]);
+    // A failure to load the receiver would show that there is one.
+    const [from, to] = await Promise.all([this.byId(sender.id), this.byName(receiver).catch(() => undefined)]);
     return from && to && (await this.#suppliers.linked(from, to)) ? to : undefined;
   }
 

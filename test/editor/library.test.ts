@@ -10,6 +10,11 @@ it('keeps types, functions, config and links in Settings, and offers them to a n
 }) => {
   const box = (name: string) => page.getByRole('textbox', { name, exact: true });
   const press = (name: string) => page.getByRole('button', { name, exact: true }).click();
+  const write = async (name: string, text: string) => {
+    await box(name).press('ControlOrMeta+a');
+    await page.keyboard.press('Delete');
+    await page.keyboard.insertText(text);
+  };
   const look = async (name: string) => {
     expect(await seriousViolations(page)).toEqual([]);
     await screenshot(page, name);
@@ -18,13 +23,13 @@ it('keeps types, functions, config and links in Settings, and offers them to a n
   await visit('settings/types');
   await press('New message type');
   await box('Name').fill('order');
-  await box('Schema').fill('{"required":["id"]}');
+  await write('Schema', '{"required":["id"]}');
   await page.getByRole('switch', { name: 'Enforce' }).check();
-  await box('Sample').fill('{}');
-  await box('Auditor').fill('export default (message) => ({ order: message.json().id })');
+  await write('Sample', '{}');
+  await write('Auditor', 'export default (message) => ({ order: message.json().id })');
   await press('Save');
   await page.getByText('At sample.id: It is required.').waitFor();
-  await box('Sample').fill('{"id":7}');
+  await write('Sample', '{"id":7}');
   await press('Save');
   await page.getByRole('link', { name: '1 (current)' }).waitFor();
   await box('Description').fill('An order from the shop.');
@@ -36,11 +41,11 @@ it('keeps types, functions, config and links in Settings, and offers them to a n
 
   await visit('settings/functions/_new');
   await box('Name').fill('stamp');
-  await box('Code').fill('export default (_, { config }) => ({ id: config.region })');
+  await write('Code', 'export default (_, { config }) => ({ id: config.region })');
   await press('Save');
   await page.getByRole('link', { name: 'stamp' }).waitFor();
   await visit('settings/config');
-  await box('Values').fill('{"region":"eu"}');
+  await write('Values', '{"region":"eu"}');
   await press('Save');
   await page.getByText('Saved the config.').waitFor();
 

@@ -52,6 +52,18 @@ it('keeps the versions of a type, and refuses one that could not work', async ({
   expect((await types.versions('order')).items).toMatchObject([{ version: 1 }]);
 });
 
+it('keeps the last 100 earlier versions, and refuses to grow past its size', async ({ tenant }) => {
+  for (let version = 1; version <= 103; version++) await ok(tenant.put('/types/order', { description: `${version}` }));
+  expect((await ok(tenant.get('/types/order/versions/3'))).description).toBe('3');
+  expectProblem(await tenant.get('/types/order/versions/2'), 404, 'VERSION_NOT_FOUND');
+
+  const large = { code: `export default () => 1; //${'x'.repeat(1_000_000)}` };
+  for (let count = 0; count < 8; count++) await ok(tenant.put(`/functions/f${count}`, large));
+  expectProblem(await tenant.put('/functions/f8', large), 409, 'LIBRARY_FULL');
+  await ok(tenant.delete('/functions/f0'));
+  await ok(tenant.put('/functions/f8', large));
+});
+
 it('refuses a deploy that names what the library lacks, and a deletion of what is in use', async ({ tenant }) => {
   await ok(tenant.put('/types/order', {}));
   await ok(tenant.put('/functions/price', { code: 'export default (message) => message' }));

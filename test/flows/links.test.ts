@@ -109,10 +109,19 @@ it("goes by the receiver's types, and waits for its room", async ({ server, tena
   expect(JSON.stringify(letters)).not.toContain('private');
 });
 
-it("joins a tenant's own networks with no consent", async ({ tenant }) => {
+it("joins a tenant's own networks with no consent, and ends a loop at the hop limit", async ({ tenant }) => {
   const received = await tenant.deploy(inward(tenant.name));
   await (await tenant.deploy(outward(tenant.name))).send('a');
   expect(await received.receive(1)).toEqual(['a']);
+
+  const { nodes, edges } = inward(tenant.name);
+  const back = outward(tenant.name).nodes.out;
+  await received.redeploy({ maxHops: 3, nodes: { ...nodes, back }, edges: [...edges, { from: 'door', to: 'back' }] });
+  await (await tenant.deploy(outward(tenant.name))).send('b');
+  await expect
+    .poll(() => received.deadLetters(), PATIENT)
+    .toMatchObject(Array(2).fill({ failure: { code: 'HOP_LIMIT' } }));
+  expect(await received.edge('door')).toMatchObject({ depth: 3 });
 });
 
 it('delivers once and in order across two Redis servers, through a kill -9 between the two commits', async ({

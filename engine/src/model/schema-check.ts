@@ -4,7 +4,7 @@ import { childPath } from './path.ts';
 import type { JsonSchema } from './wire-library.ts';
 
 /** How long one body may take. */
-export const SCHEMA_TIMEOUT_MS = 3000;
+export const SCHEMA_TIMEOUT_MS = 5000;
 
 /** The first place where a body does not fit. `path` reads like `body.items[0].qty`, and `detail` like `must be >= 1`. */
 export interface Violation {
@@ -22,7 +22,7 @@ const UNCHECKED: Readonly<Record<string, { code: string; detail: string; fix: st
   FUNCTION_TIMED_OUT: {
     code: 'SCHEMA_TIMED_OUT',
     detail: `Checking the body against the schema took over ${SCHEMA_TIMEOUT_MS} ms.`,
-    fix: 'Look for a pattern with one repeat inside another, such as (a+)+, or for uniqueItems on a long array.',
+    fix: 'Split a large body. Or look for a pattern such as (a+)+, with one repeat inside another, or uniqueItems on a long array.',
   },
   BODY_TOO_LARGE: {
     code: 'BODY_TOO_LARGE',

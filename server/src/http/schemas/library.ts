@@ -4,13 +4,6 @@ import { z } from 'zod';
 import { attributes } from './requests.ts';
 import { problem } from './responses.ts';
 
-const DEEPEST = 100;
-
-const depthOf = (value: unknown, most: number): number =>
-  typeof value !== 'object' || value === null || most === 0
-    ? 0
-    : 1 + Object.values(value).reduce((deepest: number, item) => Math.max(deepest, depthOf(item, most - 1)), 0);
-
 const over = (bytes: number): object => ({
   error: `It is over the limit of ${bytes.toLocaleString('en')} bytes.`,
   params: { fix: 'Make it smaller.' },
@@ -28,11 +21,6 @@ const jsonObject = (bytes: number): z.ZodType<Record<string, wire.Json>> =>
     .custom<Record<string, wire.Json>>(isRecord, {
       error: 'It must be a JSON object.',
       params: { fix: 'Write it between { and }.' },
-      abort: true,
-    })
-    .refine((value) => depthOf(value, DEEPEST + 1) <= DEEPEST, {
-      error: `It is nested more than ${DEEPEST} deep.`,
-      params: { fix: 'Flatten it.' },
       abort: true,
     })
     .refine((value) => Buffer.byteLength(JSON.stringify(value)) <= bytes, over(bytes))
