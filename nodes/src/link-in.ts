@@ -7,6 +7,7 @@ export const linkIn = defineNode({
   title: 'Link in',
   summary: 'Sends on what the link-out nodes of another tenant hand over.',
   category: 'source',
+  starter: { tenant: 'other-tenant' },
   config: z.strictObject({
     tenant: nameField.meta({ title: 'Tenant', description: 'The one tenant that may send through this node.' }),
   }),

@@ -7,6 +7,7 @@ export const linkOut = defineNode({
   title: 'Link out',
   summary: 'Hands each message to another tenant, once and in order.',
   category: 'sink',
+  starter: { tenant: 'other-tenant', network: 'main', node: 'link-in' },
   config: z.strictObject({
     tenant: nameField.meta({ title: 'Tenant', description: 'Its owners, and yours, must have agreed to the link.' }),
     network: nameField.meta({ title: 'Network', description: "The network of that tenant's that receives." }),

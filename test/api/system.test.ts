@@ -30,8 +30,11 @@ it('describes requests and answers as they are', async ({ server, tenant, deploy
   await network.send('a', { body: 'b', group: 'g', attributes: { n: 1 } });
   await ok(network.post('/edges/intake/out/skip'));
   const [{ id }] = await network.deadLetters();
+  await ok(tenant.put('/types/order', { schema: { type: 'object' }, sample: '{}', enforce: true }));
+  await ok(tenant.put('/functions/pass', { code: 'export default (message) => message' }));
+  await ok(tenant.put('/links/to/another'));
   const names = { tenant: tenant.name, network: 'main', node: 'out', from: 'intake', to: 'out', id };
-  const routes = await routesOf(server, names);
+  const routes = await routesOf(server, { ...names, type: 'order', function: 'pass' });
   const schemaOf = ({ content }) => z.fromJSONSchema(content['application/json'].schema);
   for (const { method, path, operationId, responses } of routes) {
     if (method !== 'GET' || ['getBulk', 'watchNetwork'].includes(operationId)) continue;
