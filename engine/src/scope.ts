@@ -3,7 +3,7 @@ import { BulkFiles } from './bulk/files.ts';
 import { Uploads } from './bulk/uploads.ts';
 import { Doors } from './external/doors.ts';
 import { Inspectors } from './library/inspectors.ts';
-import type { NodeTypes, Sandbox } from './model/node-type.ts';
+import type { NodeTypes } from './model/node-type.ts';
 import { Deployments } from './networks/deployments.ts';
 import type { BlobStore, Logger, Tenant } from './ports.ts';
 import type { Dispatcher } from './runtime/dispatcher.ts';
@@ -12,6 +12,7 @@ import { Listeners } from './runtime/listeners.ts';
 import { Secrets } from './runtime/secrets.ts';
 import type { Signals } from './runtime/signals.ts';
 import type { Turns } from './runtime/turns.ts';
+import type { SandboxPool } from './sandbox/sandbox.ts';
 import { commit, type Outcome, type Plan } from './store/commit.ts';
 import { Store } from './store/store.ts';
 
@@ -20,7 +21,7 @@ export interface Services {
   readonly redis: Redis;
   readonly nodeTypes: NodeTypes;
   readonly blobs: BlobStore;
-  readonly sandbox: Sandbox;
+  readonly sandbox: SandboxPool;
   readonly log: Logger;
   readonly dispatcher: Dispatcher;
   readonly signals: Signals;
@@ -63,16 +64,17 @@ export class Scope {
     const was = this.store.tenant;
     if (tenant.serial <= was.serial) return;
     this.store.tenant = tenant;
-    if (tenant.suspended) this.instances.close();
+    if (tenant.suspended && !was.suspended) this.#stopNodes();
     if (was.suspended && !tenant.suspended) this.services.dispatcher.lookAgain(tenant.id, 0);
     void this.listeners.sync();
   }
 
   /** The tenant has been deleted. */
   end(): void {
+    if (this.store.deleted) return;
     this.store.deleted = true;
     this.services.signals.raise(this.store.tenant.id);
-    this.instances.close();
+    this.#stopNodes();
     this.inspectors.close();
     void this.listeners.close();
   }
@@ -98,5 +100,10 @@ export class Scope {
     } finally {
       uploads.close();
     }
+  }
+
+  #stopNodes(): void {
+    this.instances.close();
+    this.services.sandbox.dismiss(this.store.tenant.name);
   }
 }

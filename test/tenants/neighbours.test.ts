@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { numbered, ONCE, passOn } from '../flows/support.ts';
 import { chain, createTenant, it, ok, processor } from '../support/fixtures.ts';
+import { operatorOf } from './support.ts';
 
 const RUNAWAY = `export default async (message, { table }) => {
   const { body } = message;
@@ -41,7 +42,10 @@ it('fails only the message that loops, allocates or calls a slow built-in', asyn
   }
 }, 60_000);
 
-it('serves others while a tenant spins for an hour on every thread that it can get', async ({ server, tenant }) => {
+it('serves others while a tenant spins for an hour on every thread that it can get, until it is suspended', async ({
+  server,
+  tenant,
+}) => {
   const neighbour = await createTenant(server);
   const counter = processor(`export default async ({ body }, { table }) => (await table.get('k')) ?? body`);
   const quiet = await neighbour.deploy(chain(counter));
@@ -61,8 +65,8 @@ it('serves others while a tenant spins for an hour on every thread that it can g
   await neighbour.deploy(chain(passOn), 'new');
   await ok(tenant.get('/networks'));
   expect(await spinning.edge('intake', 'spin0')).toMatchObject({ depth: 1 });
-  // A stop would wait for the functions.
-  await server.restart();
-  await ok(spinning.delete('?discard=true'));
-  await server.restart();
+
+  await ok(operatorOf(server, tenant).patch('', { suspended: true }));
+  const spinEdges = async () => (await spinning.status()).edges.filter(({ to }) => to !== 'out');
+  await expect.poll(spinEdges).toMatchObject(Array(24).fill({ state: 'waiting', depth: 1, deadLetters: 0 }));
 }, 60_000);

@@ -8,6 +8,9 @@ import type { Scope } from '../scope.ts';
 import { type Door, externalNode, fullError } from './errors.ts';
 import type { Sending } from './sending.ts';
 
+/** While other tenants wait for the main thread, one commit must not keep it for long. */
+const SHARED_COMMIT_BYTES = LIMITS.commitBytes / 16;
+
 interface Sender {
   readonly sending: Sending;
   readonly resolve: (accepted: Accepted) => void;
@@ -64,7 +67,7 @@ export class Doors {
       let bytes = 0;
       const fitting = queue.findIndex(({ sending }, index) => {
         bytes += sending.bytes;
-        return index > 0 && bytes > LIMITS.commitBytes;
+        return index > 0 && bytes > (turn ? SHARED_COMMIT_BYTES : LIMITS.commitBytes);
       });
       const group = queue.splice(0, fitting < 0 ? queue.length : fitting);
       if (await this.#admit(entrance, group)) continue;

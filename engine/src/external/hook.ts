@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { MillraceError } from '../model/errors.ts';
-import type { HookRequest } from '../model/node-doors.ts';
+import type { HookCall } from '../model/node-doors.ts';
 import type { Accepted } from '../model/wire.ts';
 import { setupOf } from '../runtime/setup.ts';
 import { asText, type NodeAddress } from './send.ts';
@@ -13,7 +13,7 @@ export const noHook = (): MillraceError =>
     fix: 'Copy the URL from the webhook node, once its network is deployed.',
   });
 
-export async function takeHook({ scope, network, node: name }: NodeAddress, request: HookRequest): Promise<Accepted> {
+export async function takeHook({ scope, network, node: name }: NodeAddress, call: HookCall): Promise<Accepted> {
   const node = (await scope.deployments.find(network))?.graph.nodes.get(name);
   if (!node?.nodeType.hook) throw noHook();
   const { config } = await setupOf(scope, network, node).catch((cause: unknown) => {
@@ -23,9 +23,11 @@ export async function takeHook({ scope, network, node: name }: NodeAddress, requ
       cause,
     });
   });
-  const arrival = await node.nodeType.hook(config, request);
+  const request = await call.read();
+  const { body: bytes = request.body, ...arrival } = await node.nodeType.hook(config, request);
+  call.admit();
   return scope.withUploads(async (uploads) => {
-    const body = await uploads.write(asText(node, Readable.from([request.body]), request.charset));
+    const body = await uploads.write(asText(node, Readable.from([bytes]), request.charset));
     return scope.doors.send(network, name, new Sending([{ ...arrival, body }]), 'hook');
   });
 }

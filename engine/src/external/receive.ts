@@ -27,6 +27,7 @@ async function tryReceive(
     node.inputs.map(({ uid }) => uid),
     terms,
   );
+  if (offer) await address.scope.turn();
   const edge = offer && deployment.graph.edges.get(offer.edge);
   const topic = `pull:${node.uid}`;
   if (offer && edge && !signal?.aborted) {

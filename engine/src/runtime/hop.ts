@@ -123,6 +123,7 @@ export async function planHop(hop: Hop): Promise<Plan & Required<Pick<Plan, 'inp
   });
   const results = running instanceof Error ? { results: [], error: running } : await resultsOf(hop, running, bench);
   bench.throwIfBroken();
+  await scope.turn();
 
   const outbox = new Outbox(deployment);
   const { done, filtered, error, progress } = await gather(hop, bench, outbox, results);

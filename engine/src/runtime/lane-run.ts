@@ -68,6 +68,7 @@ export class LaneRun {
   async #attempt(hop: Hop): Promise<Outcome> {
     const { scope, offer } = hop;
     await scope.turn();
+    if (!scope.running) throw new Redeployed();
     const plan = await planHop(hop);
     for (;;) {
       const next = this.#host.mayKeepLease(scope) ? { ...LEASE, had: offer.frames } : undefined;

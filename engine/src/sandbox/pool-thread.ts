@@ -23,7 +23,7 @@ export class PoolThread {
   tenant = '';
   usedAt = performance.now();
   readonly #worker: Worker;
-  readonly #activity = sharedCells(3);
+  readonly #activity = sharedCells(4);
   readonly #doorbell = sharedCells(1);
   readonly #blocking = new MessageChannel();
   readonly #jobs = new Map<number, { job: Job; claim: Int32Array }>();
@@ -50,6 +50,15 @@ export class PoolThread {
 
   get load(): number {
     return this.#jobs.size;
+  }
+
+  /** Whether it has been asked to run at a lower priority, which cannot be undone. */
+  get givesWay(): boolean {
+    return Atomics.load(this.#activity, ACTIVITY.giveWay) === 1;
+  }
+
+  giveWay(): void {
+    Atomics.store(this.#activity, ACTIVITY.giveWay, 1);
   }
 
   worksOnlyFor(tenant: string): boolean {
@@ -87,12 +96,19 @@ export class PoolThread {
   }
 
   /** Hands back the chosen batches, unless they have started. */
-  withdraw(chosen: (job: Job) => boolean): void {
+  withdraw(chosen: (job: Job) => boolean, take = this.#requeue): void {
     for (const [run, { job, claim }] of [...this.#jobs]) {
       if (!chosen(job) || Atomics.compareExchange(claim, 0, CLAIM.queued, CLAIM.withdrawn) !== CLAIM.queued) continue;
       this.#jobs.delete(run);
-      this.#requeue(job);
+      take(job);
     }
+  }
+
+  /** Gives a tenant's batches an outage. One that has started is stopped by ending the thread. */
+  dismiss(tenant: string): void {
+    const isTheirs = (job?: Job): boolean => job?.tenancy.source.tenant === tenant;
+    this.withdraw(isTheirs, (job) => job.fail(interrupted()));
+    if (isTheirs(this.#running()) || (this.load > 0 && this.worksOnlyFor(tenant))) void this.end();
   }
 
   /** `fault` is for the message that was running. The results before it died too, so its batch must be run again. */

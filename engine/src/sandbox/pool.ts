@@ -9,20 +9,26 @@ const HELD_PER_TENANT = 3;
 /** Threads that may be started for further tenants and to replace held ones, and how long one may stand idle. */
 const SPARE_THREADS = 16;
 const IDLE_MS = 60_000;
+/** While half of the spares are left, a tenant waits for a new thread rather than take one in use this lately. */
+const IN_USE_MS = 1000;
 
 const leastBusy = (threads: PoolThread[]): PoolThread | undefined =>
   threads.toSorted((a, b) => Number(a.stalled) - Number(b.stalled) || a.load - b.load)[0];
 
+const isForeign = (thread: PoolThread, tenant: string): boolean =>
+  thread.residents.size > 0 && thread.tenant !== tenant;
+
 /** The thread where a new function is least in the way, above all of another tenant. */
 function roomiest(threads: PoolThread[], tenant: string): PoolThread | undefined {
-  const foreign = (thread: PoolThread): number => Number(thread.residents.size > 0 && thread.tenant !== tenant);
+  const foreign = (thread: PoolThread): number => Number(isForeign(thread, tenant));
   return threads.toSorted((a, b) => foreign(a) - foreign(b) || a.residents.size - b.residents.size)[0];
 }
 
 /**
  * Places functions on threads. A thread works for one tenant at a time, and a tenant on at most `size` threads, so the
  * operating system shares the cores between tenants. A function stays where its instance is, unless that thread is
- * taken. One that stalls its thread is left to hold it, and the others move away. Tenants queue behind each other only
+ * taken. One that stalls its thread is left to hold it, at a lower priority while other tenants work, and the
+ * others move away. Tenants queue behind each other only
  * when every thread is taken.
  */
 export class Pool {
@@ -59,6 +65,10 @@ export class Pool {
     for (const thread of this.#threads) thread.evict(tenancy);
   }
 
+  dismiss(tenant: string): void {
+    for (const thread of this.#threads) thread.dismiss(tenant);
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     clearInterval(this.#watch);
@@ -77,8 +87,14 @@ export class Pool {
     const choices = working.length < this.#size ? [...working, ...this.#idle()] : working;
     if (home && choices.includes(home)) return home;
     const best = roomiest(choices, tenant);
-    const started = !best || (best.residents.size > 0 && free.length < this.#size) ? this.#start() : undefined;
+    const wantsNew = !best || this.#isKeptFrom(tenant, best) || (best.residents.size > 0 && free.length < this.#size);
+    const started = wantsNew ? this.#start() : undefined;
     return started ?? best ?? (home && free.includes(home) ? home : (leastBusy(this.#threads) as PoolThread));
+  }
+
+  #isKeptFrom(tenant: string, thread: PoolThread): boolean {
+    const inUse = isForeign(thread, tenant) && performance.now() - thread.usedAt < IN_USE_MS;
+    return inUse && this.#threads.length < this.#size + SPARE_THREADS / 2;
   }
 
   #idle(): PoolThread[] {
@@ -95,7 +111,9 @@ export class Pool {
   /** A thread is slow to start, so while several tenants are at work, the next is started before it is needed. */
   #keepOneReady(tenant: string): void {
     const now = performance.now();
-    if (tenant && this.#lastTenant && tenant !== this.#lastTenant) this.#sharedUntil = now + IDLE_MS;
+    const isNewcomer = tenant && this.#lastTenant && tenant !== this.#lastTenant;
+    if (isNewcomer || [...this.#holders.keys()].some((thread) => thread.tenant !== tenant))
+      this.#sharedUntil = now + IDLE_MS;
     this.#lastTenant = tenant || this.#lastTenant;
     if (now < this.#sharedUntil && this.#idle().length === 0) this.#start();
   }
@@ -107,6 +125,7 @@ export class Pool {
       const tenancy = thread.inspect(now);
       if (!tenancy) continue;
       this.#holders.set(thread, { tenancy, until: now + HOLD_MS });
+      if (now < this.#sharedUntil) thread.giveWay();
       if (!wasStalled) thread.withdraw((job) => job.tenancy !== tenancy);
     }
     if (this.#threads.every((thread) => thread.load === 0)) {
@@ -118,7 +137,10 @@ export class Pool {
   /** Forgets ended threads and old holds, and ends a thread that is no longer needed. */
   #tidy(): void {
     const now = performance.now();
-    for (const [thread, { until }] of this.#holders) if (thread.ended || until < now) this.#holders.delete(thread);
+    for (const [thread, { until }] of this.#holders) {
+      if (until < now && thread.givesWay && thread.load === 0) void thread.end();
+      if (thread.ended || (until < now && !thread.givesWay)) this.#holders.delete(thread);
+    }
     const idle = this.#idle().filter((thread) => !thread.ended);
     if (idle.length > this.#size) void idle.find((thread) => now - thread.usedAt > IDLE_MS)?.end();
     this.#threads = this.#threads.filter((thread) => !thread.ended);

@@ -5,8 +5,8 @@ import type { LogLevel } from '../model/wire.ts';
 /** How long a module's top level may run. */
 export const LOAD_MS = 3000;
 
-/** Cells of a thread's `activity`, which the main thread can read while that thread spins. */
-export const ACTIVITY = { slice: 0, run: 1, message: 2 } as const;
+/** Cells of a thread's `activity`, which the main thread can read while that thread spins. It sets `giveWay`. */
+export const ACTIVITY = { slice: 0, run: 1, message: 2, giveWay: 3 } as const;
 
 /** Values of a run's `claim`. Whichever thread changes it first decides where the run happens. */
 export const CLAIM = { queued: 0, started: 1, withdrawn: 2 } as const;

@@ -11,12 +11,18 @@ export interface SandboxOptions {
   threads?: number;
 }
 
+export interface SandboxPool extends Sandbox {
+  /** Stops what a tenant is running now. Its messages get an outage, and so use up no attempt. */
+  dismiss(tenant: string): void;
+  close(): Promise<void>;
+}
+
 /** A thread cannot run TypeScript, so even the engine's source uses the built worker. */
 const workerEntry = (): URL =>
   new URL(import.meta.url.endsWith('.ts') ? '../../../dist/sandbox-worker.js' : './sandbox-worker.js', import.meta.url);
 
 /** Runs tenants' functions on worker threads, which start on first use. */
-export function createSandbox(options: SandboxOptions = {}): Sandbox & { close(): Promise<void> } {
+export function createSandbox(options: SandboxOptions = {}): SandboxPool {
   // QuickJS's URL extension needs this; later versions of Node have it on.
   if (process.versions.node.startsWith('20.')) setFlagsFromString('--experimental-wasm-extended-const');
   const pool = new Pool(workerEntry(), options.threads ?? Math.min(availableParallelism(), 4));
@@ -33,6 +39,7 @@ export function createSandbox(options: SandboxOptions = {}): Sandbox & { close()
       if (error instanceof Outage || !(error instanceof MillraceError)) throw error;
       return { detail: error.message, fix: error.fix, line: error.line };
     },
+    dismiss: (tenant) => pool.dismiss(tenant),
     close: () => pool.close(),
   };
 }

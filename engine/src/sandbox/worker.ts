@@ -4,6 +4,7 @@ import type { FunctionSource } from '../model/node-type.ts';
 import { CLAIM, type RunOrder, type ThreadData, type ToThread } from './protocol.ts';
 import { Link } from './thread/link.ts';
 import { Meter } from './thread/meter.ts';
+import { givingWay } from './thread/priority.ts';
 import { Residence, type Surroundings } from './thread/residence.ts';
 import { Run } from './thread/run.ts';
 import { loadRuntime } from './thread/runtime.ts';
@@ -59,6 +60,7 @@ function serve(around: Surroundings): (message: ToThread) => void {
 
 if (parentPort) {
   const data: ThreadData = workerData;
-  const around = { runtime: await loadRuntime(), meter: new Meter(data.activity), link: new Link(parentPort, data) };
+  const runtime = await loadRuntime(givingWay(data.activity));
+  const around = { runtime, meter: new Meter(data.activity), link: new Link(parentPort, data) };
   parentPort.on('message', serve(around));
 }

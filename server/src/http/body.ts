@@ -57,8 +57,7 @@ export async function readText(request: Request, maxBytes: number): Promise<stri
 }
 
 /** The body as JSON, whatever its Content-Type, since `curl -d` says that it is a form. An empty one is `{}`. */
-export async function readJson(request: Request, maxBytes: number): Promise<unknown> {
-  const text = await readText(request, maxBytes);
+export function jsonIn(text: string): unknown {
   if (text.trim() === '') return {};
   checkStructure(text);
   try {

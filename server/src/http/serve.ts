@@ -3,7 +3,7 @@ import type { Request, RequestHandler, Response } from 'express';
 import { z } from 'zod';
 import { type Admission, admit } from './access.ts';
 import { AuditNote } from './audit.ts';
-import { readJson } from './body.ts';
+import { jsonIn, readText } from './body.ts';
 import { headerText } from './headers.ts';
 import { checkNotInterrupted, untilLapsed, watchForLapse } from './lapse.ts';
 import type { Params, Route, Services } from './route.ts';
@@ -26,14 +26,16 @@ function parse(schema: z.ZodType, value: unknown, part: string, route: Route): u
   });
 }
 
-async function inputOf(route: Route, request: Request): Promise<object> {
+async function inputOf(route: Route, request: Request, turn: () => Promise<void> | undefined): Promise<object> {
   const { headers, body, query = body && noQuery, maxBytes = DEFAULT_MAX_BYTES } = route;
   const sent = (names: string[]): object => Object.fromEntries(names.map((name) => [name, headerText(request, name)]));
-  return {
+  const head = {
     query: query && parse(query, request.query, 'query', route),
     headers: headers && parse(headers, sent(Object.keys(headers.shape)), 'header', route),
-    body: body && parse(body, await readJson(request, maxBytes), 'body', route),
   };
+  const text = body ? await readText(request, maxBytes) : '';
+  await turn();
+  return { ...head, body: body && parse(body, jsonIn(text), 'body', route) };
 }
 
 /** The engine's handles on what the path names. */
@@ -62,8 +64,7 @@ export const serve =
     const services = tenant ? { ...shared, sandbox: confined(shared.sandbox, tenant) } : shared;
     if (tenant && principal?.kind !== 'operator' && !route.settles) services.rateLimit.count(tenant);
     if (principal) watchForLapse(response, () => admit(route, request, services.tenants));
-    if (tenant) await services.engine.tenant(tenant).turn();
-    const input = await inputOf(route, request);
+    const input = await inputOf(route, request, () => tenant && services.engine.tenant(tenant).turn());
     const scope = scopeOf(services, admission, params);
     response.status(route.statuses?.[0] ?? 200);
     const audit = new AuditNote(admission);

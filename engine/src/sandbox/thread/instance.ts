@@ -36,7 +36,11 @@ export class Instance {
     this.#source = source;
   }
 
-  static async create({ wasm, extensions, guest }: Runtime, source: FunctionSource, host: Host): Promise<Instance> {
+  static async create(
+    { wasm, extensions, guest, giveWay }: Runtime,
+    source: FunctionSource,
+    host: Host,
+  ): Promise<Instance> {
     const instance = new Instance(source);
     if (source.language) instance.#translate = (await import('./schema-code.ts')).schemaCode;
     const normalize = (_importer: string, name: string): string => {
@@ -50,7 +54,10 @@ export class Instance {
       memoryLimit: source.memoryBytes ?? MEMORY_BYTES,
       maxStackSize: STACK_BYTES,
       timezoneOffset: 0,
-      interruptHandler: () => performance.now() > instance.deadline,
+      interruptHandler: () => {
+        giveWay();
+        return performance.now() > instance.deadline;
+      },
       onUnhandledRejection: instance.#track.bind(instance),
       moduleLoader: { normalize, load: (name: string) => guest.get(name) ?? '' },
     });

@@ -21,14 +21,17 @@ export interface Runtime {
   extensions: ExtensionDescriptor[];
   /** The guest's modules as JavaScript, by the names that they import each other by. */
   guest: ReadonlyMap<string, string>;
+  /** To be called now and then while a function runs. */
+  giveWay(): void;
 }
 
-export async function loadRuntime(): Promise<Runtime> {
+export async function loadRuntime(giveWay: () => void): Promise<Runtime> {
   const { resolve } = createRequire(import.meta.url);
   const compile = async (file: string): Promise<QuickJSOptions['wasm']> =>
     WebAssembly.compile(await readFile(resolve(`quickjs-wasi/${file}`)));
   const sources = Object.entries({ context, fetch, host, json, main, message, returns, streams });
   return {
+    giveWay,
     wasm: await compile('quickjs.wasm'),
     extensions: await Promise.all(EXTENSIONS.map(async (name) => ({ name, wasm: await compile(`${name}.so`) }))),
     guest: new Map(sources.map(([name, source]) => [`./${name}.ts`, stripTypes(source)])),
