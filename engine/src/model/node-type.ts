@@ -2,7 +2,7 @@
 import type { Socket } from 'node:net';
 import type { z } from 'zod';
 import type { Body, BulkRef, Message, Output } from './message.ts';
-import type { Arrival, HookRequest, Listener, ListenerContext } from './node-doors.ts';
+import type { HookArrival, HookRequest, Listener, ListenerContext } from './node-doors.ts';
 import type { Fetch, MessageTools } from './node-tools.ts';
 import type { Json, NodeCategory } from './wire.ts';
 
@@ -81,6 +81,8 @@ export interface LinkTarget {
 export interface NodeContext extends NodeIdentity {
   /** Stays the same across renames, and differs between networks. */
   readonly uid: string;
+  /** The message type that the node's own `sends` names. */
+  readonly sends?: string;
   readonly sandbox: Sandbox;
   readonly connect: Connect;
   readonly fetch: Fetch;
@@ -173,7 +175,7 @@ export interface NodeType<Config = unknown> {
   /** For a node whose work is done by a program outside, over HTTP. */
   readonly external?: true;
   /** For a node with a URL of its own, which takes no key: says whether a request is genuine, or throws. */
-  hook?(config: Config, request: HookRequest): Arrival | Promise<Arrival>;
+  hook?(config: Config, request: HookRequest): HookArrival | Promise<HookArrival>;
   /** For a node that listens on a port. Every server tries, and tries again for as long as it fails. */
   listen?(config: Config, context: ListenerContext): Promise<Listener>;
   /** For a node that sends the tenant's events: their types. */

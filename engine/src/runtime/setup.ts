@@ -32,6 +32,7 @@ export async function setupOf(scope: Scope, network: string, node: NetworkNode &
       network,
       node: node.name,
       uid: node.uid,
+      sends: node.sends,
       userConfig: { ...shared.resolved, ...user.resolved },
       sandbox: confined(scope.services.sandbox, store.tenant),
       connect: (target) => store.tenant.connect(target),

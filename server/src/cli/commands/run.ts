@@ -29,6 +29,7 @@ export function registerRun(program: Command): void {
     .addOption(libraryOption())
     .option('--timeout <duration>', 'give up after this long, such as 30s', milliseconds)
     .addOption(flag('--allow-egress <cidr,…>', 'private address ranges that nodes may connect to').argParser(repeated))
+    .option('--allow-folder <path>', 'a folder that nodes may read and write (repeatable)', repeated)
     .addOption(flag('--install-redis', "install Redis with this machine's package manager if it is missing"))
     .addHelpText(
       'after',

@@ -3,7 +3,8 @@ import type { Client, EdgeStatus, NetworkClient } from '@millrace/client';
 import { LIMITS } from '@millrace/engine/model';
 import { edgeName, troubleLines } from '../failures.ts';
 import { printBody } from '../outputs.ts';
-import { notice } from '../terminal.ts';
+import { counted, notice } from '../terminal.ts';
+import { firstHolder, holdersOf } from './holders.ts';
 import type { Plan } from './plan.ts';
 
 const POLL_MS = 15;
@@ -13,6 +14,7 @@ export interface Run {
   readonly network: NetworkClient;
   readonly plan: Plan;
   readonly signal: AbortSignal;
+  expireHeld(node: string): Promise<void>;
 }
 
 /** Takes one delivery from each sink in turn, so that bodies never interleave. Gives whether there was any. */
@@ -36,7 +38,10 @@ function heldUp(edges: EdgeStatus[]): Set<EdgeStatus> {
   return held;
 }
 
-/** Prints what arrives until all is sent and handled, or until a halt, once what had passed it has arrived. */
+/**
+ * Prints what arrives until all is sent and handled, or until a halt, once what had passed it has arrived. When nothing
+ * more can reach a node that holds messages, its wait is cut short.
+ */
 export async function drain(run: Run, allSent: () => boolean): Promise<EdgeStatus[]> {
   const announced = new Set<string>();
   let before: number | undefined;
@@ -44,16 +49,28 @@ export async function drain(run: Run, allSent: () => boolean): Promise<EdgeStatu
     run.signal.throwIfAborted();
     if (await receiveOnce(run)) continue;
     const sent = allSent();
-    const { edges } = await run.network.status();
+    const status = await run.network.status();
+    const { edges } = status;
     for (const edge of edges.filter((each) => each.state === 'waiting' && !announced.has(edgeName(each)))) {
       announced.add(edgeName(edge));
       notice(...troubleLines(edge));
     }
     const held = heldUp(edges);
-    const quiet = (sent || held.size > 0) && edges.every((edge) => edge.depth === 0 || held.has(edge));
+    const relaying = holdersOf(status).some(
+      (name) => run.plan.emitters.includes(name) && ![...held].some(({ from }) => from === name),
+    );
+    const quiet = (sent || held.size > 0) && !relaying && edges.every((edge) => edge.depth === 0 || held.has(edge));
     // A message that moves while the edges are being counted could be missed, so two counts must agree.
     const delivered = quiet ? edges.reduce((sum, edge) => sum + edge.delivered, 0) : undefined;
-    if (quiet && delivered === before) return edges;
+    if (quiet && delivered === before) {
+      const holder = firstHolder(status);
+      if (holder === undefined || held.size > 0) {
+        for (const name of holdersOf(status))
+          notice(`${name} still held ${counted(status.nodes[name]?.held ?? 0, 'message')}.`);
+        return edges;
+      }
+      await run.expireHeld(holder);
+    }
     before = delivered;
     await sleep(POLL_MS);
   }

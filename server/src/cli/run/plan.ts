@@ -19,6 +19,7 @@ export interface RunFlags {
   /** Values by reference. */
   secret?: Map<string, string>;
   allowEgress?: string[];
+  allowFolder?: string[];
   installRedis?: boolean;
 }
 
@@ -30,6 +31,7 @@ export interface Plan {
   readonly sinks: readonly string[];
   readonly printed: readonly string[];
   readonly timers: readonly string[];
+  readonly emitters: readonly string[];
 }
 
 function checkAmong(flag: string, names: readonly string[], choices: readonly string[], what: string): void {
@@ -58,5 +60,5 @@ export async function planRun(path: string, flags: RunFlags): Promise<Plan> {
   checkAmong('--fire', fire, timers, 'a Timer');
   const inputs = [];
   for (const { node, path } of send) for (const input of await inputsAt(path)) inputs.push({ node, input });
-  return { file, library, inputs, sinks, printed: receive ?? sinks, timers };
+  return { file, library, inputs, sinks, printed: receive ?? sinks, timers, emitters: having('events') };
 }

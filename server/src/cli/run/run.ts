@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { createClient, type EdgeStatus, everyItem } from '@millrace/client';
 import { MillraceError } from '@millrace/engine/model';
 import { edgeName, failureLines, troubleLines } from '../failures.ts';
@@ -44,13 +45,16 @@ export async function run(path: string, flags: RunFlags): Promise<void> {
   const { withThrowawayServer } = await import('./throwaway.ts');
   const stop = interruption();
   const { signal } = stop;
-  await withThrowawayServer(flags, async ({ url, adminKey }) => {
+  await withThrowawayServer(flags, async ({ url, adminKey, expireHeld }) => {
     const client = createClient({ url, key: adminKey, retryForMs: 0, signal });
     await client.tenants.create('local');
-    const network = client.tenant('local').network(plan.file.name ?? 'main');
+    const folders = flags.allowFolder?.map((folder) => resolve(folder));
+    if (folders) await client.tenants.change('local', { grants: { folders } });
+    const name = plan.file.name ?? 'main';
+    const network = client.tenant('local').network(name);
     await applyLibrary(client.tenant('local'), plan.library);
     await network.deploy(plan.file);
-    const current = { client, network, plan, signal };
+    const current = { client, network, plan, signal, expireHeld: (node: string) => expireHeld('local', name, node) };
     const fix = 'Allow it longer, or look for a node that waits on something that is down.';
     const tooSlow = new MillraceError('RUN_TIMED_OUT', 'The network was not drained within --timeout.', { fix });
     if (flags.timeout !== undefined) setTimeout(() => stop.abort(tooSlow), flags.timeout).unref();
