@@ -2,17 +2,26 @@ import { draftsOf, Sending } from '../external/sending.ts';
 import { MillraceError, messageOf, Outage } from '../model/errors.ts';
 import type { Listener, ListenerContext } from '../model/node-doors.ts';
 import type { Failure, LogLevel } from '../model/wire.ts';
-import type { Deployment, LiveNode } from '../networks/deployment.ts';
+import type { LiveNode } from '../networks/deployment.ts';
+import { fingerprint } from '../networks/revisions.ts';
 import type { Scope } from '../scope.ts';
 import { listeningNetworks } from '../store/networks.ts';
+import { asUnavailable } from '../store/redis.ts';
 import { failureOf } from './failures.ts';
-import { setupOf } from './setup.ts';
 import { logEntry } from './workbench.ts';
 
 const RECHECK_MS = 5000;
 
+interface Wanted {
+  readonly network: string;
+  readonly node: LiveNode;
+  /** Changes only with what the listener is given, since opening it again drops its connections. */
+  readonly key: string;
+  config(): Promise<unknown>;
+}
+
 interface Post {
-  readonly key?: string;
+  readonly key: string;
   readonly listener?: Listener;
   /** Why it could not listen, as last written to its log. */
   readonly trouble?: string;
@@ -46,41 +55,46 @@ export class Listeners {
     return this.sync();
   }
 
+  /** All that must go is closed before any is opened, so that one deploy can hand a port from node to node. */
   async #sync(): Promise<void> {
-    const { store, deployments } = this.#scope;
-    const wanted = new Map<string, [Deployment, LiveNode]>();
-    for (const name of this.#closed || !this.#scope.running ? [] : await listeningNetworks(store)) {
-      const deployment = await deployments.find(name);
-      if (!deployment) continue;
-      for (const node of deployment.graph.nodes.values())
-        if (node.nodeType.listen) wanted.set(node.uid, [deployment, node]);
-    }
-    for (const [uid, { listener }] of this.#posts) {
-      if (wanted.has(uid)) continue;
+    const wanted = await this.#wanted();
+    const closing: (Promise<void> | undefined)[] = [];
+    for (const [uid, { key, listener }] of this.#posts) {
+      if (wanted.get(uid)?.key === key) continue;
       this.#posts.delete(uid);
-      await listener?.close();
+      closing.push(listener?.close());
     }
-    for (const [deployment, node] of wanted.values()) await this.#open(deployment, node);
+    await Promise.all(closing);
+    for (const [uid, plan] of wanted) if (!this.#posts.get(uid)?.listener) await this.#open(plan);
   }
 
-  async #open(deployment: Deployment, node: LiveNode): Promise<void> {
-    const post = this.#posts.get(node.uid) ?? {};
+  async #wanted(): Promise<Map<string, Wanted>> {
+    const { store, deployments, secrets } = this.#scope;
+    const wanted = new Map<string, Wanted>();
+    for (const network of this.#closed || !this.#scope.running ? [] : await listeningNetworks(store)) {
+      for (const node of (await deployments.find(network))?.graph.nodes.values() ?? []) {
+        if (!node.nodeType.listen) continue;
+        const resolving = secrets.resolve(node.config);
+        const values = await resolving.then(({ values }) => values).catch(() => null);
+        const key = fingerprint([node.name, node.type, node.config, values, store.tenant.grants.ports]);
+        wanted.set(node.uid, { network, node, key, config: async () => (await resolving).resolved });
+      }
+    }
+    return wanted;
+  }
+
+  async #open({ network, node, key, config }: Wanted): Promise<void> {
+    const logged = this.#posts.get(node.uid)?.trouble;
     try {
-      const setup = await setupOf(this.#scope, deployment.name, node);
-      const key = `${node.name} ${deployment.recordOf(node).behaviour} ${setup.key}`;
-      if (post.key === key) return;
-      this.#posts.set(node.uid, {});
-      await post.listener?.close();
-      const listener = await node.nodeType.listen?.(setup.config, this.#contextOf(deployment.name, node.name));
+      const listener = await node.nodeType.listen?.(await config(), this.#contextOf(network, node.name));
       this.#posts.set(node.uid, { key, listener });
     } catch (error) {
       const trouble = messageOf(this.#scope.secrets.hideIn(error as Error));
-      this.#posts.set(node.uid, { ...this.#posts.get(node.uid), trouble });
       // A port that is taken may be with another server, so only the node's own faults count as its errors.
       const own = error instanceof MillraceError && !(error instanceof Outage);
       const failure = own ? failureOf(error, Date.now()) : undefined;
-      if (trouble !== post.trouble)
-        await this.#log(deployment.name, node.name, own ? 'error' : 'warn', trouble, failure);
+      if (trouble !== logged) await this.#log(network, node.name, own ? 'error' : 'warn', trouble, failure);
+      this.#posts.set(node.uid, { key, trouble });
     }
   }
 
@@ -89,10 +103,16 @@ export class Listeners {
     return {
       grants: scope.store.tenant.grants,
       send: (body, arrival) =>
-        scope.withUploads(async (uploads) => {
-          const drafts = await draftsOf([{ ...arrival, body }], uploads);
-          await scope.doors.send(network, node, new Sending(drafts), 'listen');
-        }),
+        scope
+          .withUploads(async (uploads) => {
+            const drafts = await draftsOf([{ ...arrival, body }], uploads);
+            await scope.doors.send(network, node, new Sending(drafts), 'listen');
+          })
+          .catch((error: unknown) => {
+            const known = error instanceof MillraceError ? error : asUnavailable(error);
+            if (!known) scope.services.log.error({ cause: messageOf(error) }, 'Could not store what a listener took.');
+            throw known ?? error;
+          }),
       log: (level, text) => void this.#log(network, node, level, text).catch(() => {}),
     };
   }
