@@ -1,4 +1,6 @@
 import type { NodeType, NodeTypes } from '@millrace/engine/model';
+import { convert } from './convert/convert.ts';
+import { events } from './events.ts';
 import { external } from './external.ts';
 import { fileNodes } from './files/index.ts';
 import { httpPoll } from './http/http-poll.ts';
@@ -6,8 +8,16 @@ import { httpRequest } from './http/http-request.ts';
 import { webhook } from './http/webhook.ts';
 import { linkIn } from './link-in.ts';
 import { linkOut } from './link-out.ts';
+import { mllpIn } from './mllp/mllp-in.ts';
+import { mllpOut } from './mllp/mllp-out.ts';
 import { processor } from './processor.ts';
 import { router } from './router.ts';
+import { balancer } from './shaping/balancer.ts';
+import { batch } from './shaping/batch.ts';
+import { dedupe } from './shaping/dedupe.ts';
+import { join } from './shaping/join.ts';
+import { map } from './shaping/map.ts';
+import { throttle } from './shaping/throttle.ts';
 import { sqlPoll } from './sql/poll.ts';
 import { sqlWrite } from './sql/write.ts';
 import { timer } from './timer.ts';
@@ -21,13 +31,25 @@ export {
   verifyToken,
 } from './http/signatures.ts';
 
+export { type FieldLineage, type MapLineage, mapLineage } from './shaping/map-lineage.ts';
+
 const builtIn: readonly NodeType[] = [
   processor,
   router,
   timer,
   external,
+  convert,
   linkIn,
   linkOut,
+  map,
+  batch,
+  join,
+  dedupe,
+  throttle,
+  balancer,
+  events,
+  mllpIn,
+  mllpOut,
   sqlPoll,
   sqlWrite,
   ...fileNodes,

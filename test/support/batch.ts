@@ -24,8 +24,8 @@ export function batchOf(bodies, overrides = {}, fields = {}) {
       reads.push(body);
       return body.text ?? body;
     },
-    async *stream(body) {
-      const bytes = Buffer.from(body.text ?? body);
+    async *stream(body, from = 0) {
+      const bytes = Buffer.from(body.text ?? body).subarray(from);
       for (let start = 0; start < bytes.length; start += 65_537) yield bytes.subarray(start, start + 65_537);
     },
     async write(chunks) {

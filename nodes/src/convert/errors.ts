@@ -12,7 +12,7 @@ export const CONVERT_LIMITS = {
   columns: 16_384,
   /** Bad rows that may wait for one output to be finished. */
   badRows: 10_000,
-  badBytes: 16 * MIB,
+  badBytes: 6 * MIB,
 } as const;
 
 export const mebibytes = (bytes: number): string => `${bytes / MIB} MiB`;

@@ -1,4 +1,8 @@
+import { csv } from './csv.ts';
 import type { Format } from './format.ts';
+import { json, jsonLines } from './json.ts';
+import { xlsx } from './xlsx.ts';
+import { xml } from './xml.ts';
 
 /** By the name that `from` and `to` give. `textFormat` in document.ts makes one of a parser and a printer. */
-export const formats = {} satisfies Record<string, Format>;
+export const formats = { json, jsonl: jsonLines, csv, xml, xlsx } satisfies Record<string, Format>;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { fieldPath } from '../shared/paths.ts';
 import { CONVERT_LIMITS } from './errors.ts';
 
 function isCharset(name: string): boolean {
@@ -36,15 +37,10 @@ export const settings = z.strictObject({
     title: 'Delimiter',
     description: 'Between the cells of CSV: one character, or tab. Default: found when reading, a comma when writing.',
   }),
-  headerLine: z
-    .int()
-    .min(0)
-    .max(1000)
-    .optional()
-    .meta({
-      title: 'Header line',
-      description: 'The line of a table that names its columns, or 0 for none. Default: found.',
-    }),
+  headerLine: z.int().min(0).max(1000).optional().meta({
+    title: 'Header line',
+    description: 'The line of a table that names its columns, or 0 for none. Default: found.',
+  }),
   names: names.meta({ title: 'Column names', description: 'Names for the columns read, in place of the header’s.' }),
   sheet: z
     .string()
@@ -52,10 +48,7 @@ export const settings = z.strictObject({
     .max(31)
     .optional()
     .meta({ title: 'Sheet', description: 'The sheet of a workbook to read. Default: the only one that has cells.' }),
-  rows: z
-    .string()
-    .min(1)
-    .max(1000)
+  rows: fieldPath
     .optional()
     .meta({ title: 'Path to the rows', description: 'Where the rows are in JSON or XML, such as orders.order.' }),
   lists: names.meta({ title: 'Lists', description: 'XML elements that become a list even when there is only one.' }),
