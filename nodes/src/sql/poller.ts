@@ -2,8 +2,6 @@ import {
   type Batch,
   type BatchResult,
   type Connect,
-  isRecord,
-  type Json,
   LIMITS,
   type MessageTools,
   MillraceError,
@@ -13,31 +11,13 @@ import {
 } from '@millrace/engine/model';
 import { Database } from './database.ts';
 import { asOutage, mismatch, ROW_REFUSED } from './failures.ts';
+import { nextPage, type Page } from './next-page.ts';
 import type { PollConfig } from './poll.ts';
 import { scaleOf } from './scale.ts';
-import { type Position, type Range, type Row, Source } from './source.ts';
-import { Window } from './window.ts';
+import { type Range, type Row, Source } from './source.ts';
 import { ANSWER_TOO_LARGE } from './wire.ts';
 
 const NULL_CHECK_MS = 600_000;
-
-interface Page {
-  readonly rows: readonly Row[];
-  readonly more: boolean;
-}
-
-/** The stored cursor, which a user may have set to the first few of its columns. */
-function positionOf(stored: Json | undefined, names: readonly string[]): Position | undefined {
-  if (stored === undefined || stored === null) return undefined;
-  const fields = isRecord(stored) ? stored : {};
-  const values = names.slice(0, Object.keys(fields).length).map((name) => fields[name]);
-  const isExact = (value: unknown): boolean => typeof value === 'string' || Number.isSafeInteger(value);
-  if (values.length > 0 && values.length === Object.keys(fields).length && values.every(isExact))
-    return values.map(String);
-  throw new Outage('SQL_BAD_CURSOR', `The stored cursor does not fit the columns ${names.join(', ')}.`, {
-    fix: `Reset it, or set it to an object such as ${JSON.stringify(Object.fromEntries(names.map((name) => [name, '…'])))}.`,
-  });
-}
 
 /** A tie at the end of a page would lose the rest of its rows. */
 export function refuseTies(rows: readonly Row[]): void {
@@ -101,24 +81,13 @@ export class Poller implements NodeInstance {
       const warning = await source.nullWarning();
       if (warning) log('warn', warning);
     }
-    const names = this.#config.cursor;
-    const cursor = positionOf(await memory.get('cursor'), names);
-    const scale = source.cursor[0] && scaleOf(source.cursor[0], this.#config);
-    const window = scale && (await Window.load(memory, scale, cursor));
-    const sweep = window?.sweepRange(progress === undefined);
-    const page = await this.#read(source, sweep ?? { after: cursor });
-    const last = page.rows.at(-1)?.position;
-    if (window && sweep) {
-      const rows = await window.unsent(page.rows);
-      window.remember(rows);
-      window.swept(page.more ? last : undefined);
-      await window.save(cursor);
-      return { rows, more: true };
-    }
-    window?.remember(page.rows);
-    await window?.save(last ?? cursor);
-    if (last) memory.set('cursor', Object.fromEntries(names.map((name, index) => [name, last[index] as string])));
-    return page;
+    return nextPage({
+      names: this.#config.cursor,
+      scale: source.cursor[0] && scaleOf(source.cursor[0], this.#config),
+      isNewPoll: progress === undefined,
+      memory,
+      read: (range) => this.#read(source, range),
+    });
   }
 
   /** Reads one row more than it keeps, which shows both a tie and whether there is another page. */

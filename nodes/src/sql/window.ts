@@ -9,7 +9,8 @@ const PAGES_FORGOTTEN_AT_ONCE = 3;
 
 type State = {
   format: 1;
-  /** The cursor that the rest is true of. */
+  /** The columns and the cursor that the rest is true of. */
+  columns: string[];
   cursor: Position | null;
   /** Where remembering began. Rows up to here are never looked at. */
   origin: Position | null;
@@ -46,15 +47,25 @@ export class Window {
     this.#stored = stored;
   }
 
-  static async load(memory: Memory, scale: Scale, position: Position | undefined): Promise<Window> {
+  static async load(memory: Memory, scale: Scale, names: readonly string[], position?: Position): Promise<Window> {
     const stored = (await memory.get('window')) as State | undefined;
     const cursor = position ?? null;
     const { oldest = 0, next = 0 } = stored ?? {};
-    // If the cursor moved while the node did not look back, what it sent then is unknown.
+    // If the cursor moved while the node did not look back, or its columns changed, the marks say too little.
     const state: State =
-      stored && JSON.stringify(stored.cursor) === JSON.stringify(cursor)
+      stored && JSON.stringify([stored.columns, stored.cursor]) === JSON.stringify([names, cursor])
         ? { ...stored }
-        : { format: 1, cursor, origin: cursor, floor: null, sweep: null, oldest, next, swept: next };
+        : {
+            format: 1,
+            columns: [...names],
+            cursor,
+            origin: cursor,
+            floor: null,
+            sweep: null,
+            oldest,
+            next,
+            swept: next,
+          };
     return new Window(memory, scale, state, JSON.stringify(stored));
   }
 
