@@ -1,4 +1,4 @@
-import type { HookRequest } from './model/node-doors.ts';
+import type { HookCall } from './model/node-doors.ts';
 import type { Usage } from './model/tenant-settings.ts';
 import type {
   Accepted,
@@ -89,11 +89,13 @@ export interface NodeApi extends Pausable {
   nack(request: NackRequest): Promise<void>;
   extend(request: ExtendRequest): Promise<void>;
   /** A request to the URL of a node that has one. Anything else is `not-found`. */
-  hook(request: HookRequest): Promise<Accepted>;
+  hook(call: HookCall): Promise<Accepted>;
   /** How far a poller has come; undefined before its first poll. */
   cursor(): Promise<Json | undefined>;
   /** Forgets all that a poller remembers, and starts it from `cursor` if there is one. */
   resetCursor(cursor?: Json): Promise<void>;
+  /** Ends the wait of every group of messages that the node holds, as if its time were up. */
+  expireHeld(): Promise<void>;
   /** Makes a scheduled node tick now. Its schedule stays as it is. */
   fire(): Promise<Accepted>;
   /** Newest first. */

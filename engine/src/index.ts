@@ -1,6 +1,7 @@
 export type * from './api.ts';
 export { openBlobStore } from './bulk/open-store.ts';
 export { Engine, type EngineOptions } from './engine.ts';
+export { noHook } from './external/hook.ts';
 export * from './model/index.ts';
 export type * from './ports.ts';
 export { confined } from './sandbox/confined.ts';

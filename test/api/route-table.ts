@@ -14,6 +14,7 @@ anyone     DELETE  /v1/sessions/current
 anyone     POST    /v1/invitations/inspect
 anyone     POST    /v1/invitations/accept
 anyone     POST    /v1/password-resets
+anyone     POST    /v1/webhooks/{tenant}/{network}/{node}
 caller     GET     /v1/me
 caller     GET     /v1/node-types
 caller     GET     /v1/templates

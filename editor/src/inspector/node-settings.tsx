@@ -15,6 +15,7 @@ import { NodeForm, type NodeProps } from './node-form.tsx';
 import { fitsGrid, GRID_FIELDS, RouterGrid } from './router-grid.tsx';
 import { TimerTicks } from './timer-ticks.tsx';
 import { useBench } from './trials.ts';
+import { WebhookUrl } from './webhook-url.tsx';
 
 const IDENTITY = ['type', 'id', 'position'];
 const isCommon = (field: string): boolean => Object.hasOwn(COMMON_FIELDS, field);
@@ -65,6 +66,7 @@ export function NodeSettings(props: NodeProps): ReactNode {
       <Rename name={name} />
       <Problems problems={problems.filter(({ field }) => IDENTITY.some((each) => field.split('.')[0] === each))} />
       {node.type === 'timer' && <TimerTicks {...props} />}
+      {node.type === 'webhook' && <WebhookUrl name={name} />}
       {hasGrid && <RouterGrid {...props} />}
       <NodeForm
         {...props}

@@ -4,6 +4,7 @@ import { extend, receive } from '../external/receive.ts';
 import { type NodeAddress, sendBatch, sendStream } from '../external/send.ts';
 import { ack, nack } from '../external/settle.ts';
 import { fire } from '../runtime/ticker.ts';
+import { ringNow } from '../store/memory.ts';
 import { readLog } from '../store/rings.ts';
 import { readCursor, resetCursor } from './cursor.ts';
 import { limitOf, numberCursor } from './paging.ts';
@@ -22,9 +23,10 @@ export function nodeApi(address: NodeAddress): NodeApi {
     ack: (request) => ack(address, request),
     nack: (request) => nack(address, request),
     extend: (request) => extend(address, request),
-    hook: (request) => takeHook(address, request),
+    hook: (call) => takeHook(address, call),
     cursor: () => readCursor(address),
     resetCursor: (cursor) => resetCursor(address, cursor),
+    expireHeld: async () => ringNow(scope.store, (await scope.deployments.current(network)).node(name).uid),
     fire: () => scope.deployments.use(network, async (deployment) => fire(scope, deployment, deployment.node(name))),
     async logs(page) {
       const { uid } = (await scope.deployments.current(network)).node(name);

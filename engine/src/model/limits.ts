@@ -9,6 +9,8 @@ export const LIMITS = {
   messageBytes: 5 * GIB,
   /** The largest body that a node can read whole; past it, it streams. */
   readableBytes: 16 * MIB,
+  /** The body of a request to a node's own URL, which is held whole until it is verified. */
+  webhookBytes: 25 * MIB,
   batchMessages: 10_000,
   batchBytes: 32 * MIB,
   receiveMessages: 1000,

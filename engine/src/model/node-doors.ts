@@ -18,6 +18,19 @@ export interface HookRequest {
   readonly charset?: string;
 }
 
+export interface HookArrival extends Arrival {
+  /** Stands in for the request's body, where that only wraps the message. */
+  readonly body?: Uint8Array;
+}
+
+/** A request to a node's own URL, from a caller that is not yet known. */
+export interface HookCall {
+  /** Called only once the node is known to exist. */
+  read(): Promise<HookRequest>;
+  /** Called once the node has found the request genuine. Throws to refuse it. */
+  admit(): void;
+}
+
 export interface ListenerContext {
   readonly grants: Grants;
   /** Resolves once the message is durable. Messages keep the order of the calls that were awaited. */

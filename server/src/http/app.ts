@@ -26,11 +26,13 @@ import { systemRoutes } from './routes/system.ts';
 import { tenantSettingsRoutes } from './routes/tenant-settings.ts';
 import { tenantRoutes } from './routes/tenants.ts';
 import { versionRoutes } from './routes/versions.ts';
+import { webhookRoutes } from './routes/webhooks.ts';
 import { serve } from './serve.ts';
 
 /** Express tries them in order, so the busiest come first. */
 const API: readonly Route[] = [
   ...externalRoutes,
+  ...webhookRoutes,
   ...bulkRoutes,
   ...networkRoutes,
   ...versionRoutes,

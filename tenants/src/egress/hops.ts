@@ -12,6 +12,8 @@ export interface Hop {
 const CONNECTION_HEADERS = /^(host|connection|keep-alive|content-length|transfer-encoding|te|upgrade|expect)$/;
 /** Any header might be a credential (`X-Api-Key`), so only these follow a redirect to another origin. */
 const HARMLESS_HEADERS = /^(accept(-encoding|-language)?|content-(type|encoding|language)|user-agent|range)$/;
+/** `trim` would also take 0xA0, the last byte of many a character in UTF-8. */
+const PADDING = /^[ \t\r\n]+|(?<![ \t\r\n])[ \t\r\n]+$/g;
 
 /** Never repeats the URL or a header's value, which may hold a secret. */
 export const badRequest = (cause: string, fix: string): MillraceError =>
@@ -35,7 +37,7 @@ export function firstHop({ url, method = 'GET', headers = [], body }: HttpReques
     throw badRequest('a GET or HEAD request cannot have a body', 'Set `method` to POST, or leave the body out.');
   }
   const given = headers
-    .map(([name, value]): [string, string] => [name.toLowerCase(), value.trim()])
+    .map(([name, value]): [string, string] => [name.toLowerCase(), value.replace(PADDING, '')])
     .filter(([name]) => !CONNECTION_HEADERS.test(name));
   const defaults = Object.entries({
     accept: '*/*',
