@@ -16,6 +16,8 @@ export interface Form {
   problems?: readonly FormProblem[];
   /** The choices of a field with `format: node`. */
   targets?: readonly string[];
+  /** The choices of a field with `format: source-node`. */
+  sources?: readonly string[];
   readOnly?: boolean;
   /** `undefined` removes the field, as in `setIn`. */
   onChange(path: FieldPath, value: unknown): void;

@@ -23,7 +23,7 @@ export interface Schema {
 export type Kind = 'choice' | 'scalar' | 'code' | 'list' | 'object' | 'record' | 'union' | 'json';
 
 /** Names that are chosen from those of the network, or of the tenant's library. */
-const CHOSEN_FORMATS = ['node', 'message-type', 'function'];
+const CHOSEN_FORMATS = ['node', 'source-node', 'message-type', 'function'];
 const SCALARS = ['string', 'number', 'boolean', 'null'];
 
 export function dereference(schema: Schema, root: Schema): Schema {

@@ -50,7 +50,8 @@ export function ScalarField({ schema, path, label, value, item }: FieldProps): R
 const nameOf = (choice: unknown): string => (choice === true ? 'Yes' : choice === false ? 'No' : String(choice));
 
 export function ChoiceField({ schema, path, label, value, item }: FieldProps): ReactNode {
-  const { onChange, targets = [] } = useForm();
+  const { onChange, targets = [], sources = [] } = useForm();
+  const nodes = schema.format === 'source-node' ? sources : targets;
   const names = useLibraryNames((byFormat) => byFormat[schema.format ?? '']);
   const problems = useProblemsAt(path);
   const current = value === undefined ? schema.default : value;
@@ -63,7 +64,7 @@ export function ChoiceField({ schema, path, label, value, item }: FieldProps): R
       </div>
     );
   }
-  const choices = [...new Set([...(item ? [] : [undefined]), ...(choicesOf(schema) ?? names ?? targets), value])];
+  const choices = [...new Set([...(item ? [] : [undefined]), ...(choicesOf(schema) ?? names ?? nodes), value])];
   const unset = schema.default === undefined ? 'Not set' : `Default (${nameOf(schema.default)})`;
   return (
     <Field label={label} hint={schema.description} error={sentences(problems)}>

@@ -17,6 +17,9 @@ export interface NodeProps {
 export const useTargets = (name: string): string[] =>
   useDraft(useShallow(({ file }) => (file.edges ?? []).filter(({ from }) => from === name).map(({ to }) => to)));
 
+const useSources = (name: string): string[] =>
+  useDraft(useShallow(({ file }) => (file.edges ?? []).filter(({ to }) => to === name).map(({ from }) => from)));
+
 /** A form for those of a node's fields that it `owns`. It leaves the others as they are. */
 export function NodeForm({
   name,
@@ -44,6 +47,7 @@ export function NodeForm({
       value={Object.fromEntries(entries.filter(([field]) => owns(field)))}
       problems={problems.filter(({ field }) => owns(field.replace(/[.[].*/s, '')))}
       targets={useTargets(name)}
+      sources={useSources(name)}
       readOnly={!useCanWrite()}
       onChange={onChange}
     />

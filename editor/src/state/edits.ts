@@ -64,7 +64,7 @@ export const moveNodes = (file: NetworkFile, positions: Record<string, Position>
 /** Maps each node name within `value`. A name that maps to `undefined` is dropped. */
 function retarget(value: unknown, schema: unknown, map: (name: string) => string | undefined): unknown {
   if (!isFields(schema)) return value;
-  if (schema.format === 'node' && typeof value === 'string') return map(value);
+  if ((schema.format === 'node' || schema.format === 'source-node') && typeof value === 'string') return map(value);
   const branches = [schema.anyOf, schema.oneOf, schema.allOf].flat();
   const result = branches.reduce((each, branch) => retarget(each, branch, map), value);
   if (!isFields(result)) return result;

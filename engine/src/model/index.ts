@@ -5,6 +5,7 @@ export { cyclesOf } from './cycles.ts';
 export { diffNetworks } from './diff.ts';
 export { duration, parseDuration } from './duration.ts';
 export * from './errors.ts';
+export * from './event-types.ts';
 export { FILE_LIMITS } from './file-limits.ts';
 export { edgeSchema, MESSAGE_TYPES } from './file-schema.ts';
 export { formatNetworkFile } from './format-file.ts';

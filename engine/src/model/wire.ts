@@ -116,7 +116,7 @@ export interface NodeStatus {
   filtered: number;
   /** Attempts that ended in a message fault. */
   failed: number;
-  /** Messages that it has consumed and will send later. */
+  /** Messages that it has consumed and will send later, or events that it has yet to send. */
   held?: number;
   /** Events that it had no room for. */
   dropped?: number;

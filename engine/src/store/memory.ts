@@ -1,10 +1,12 @@
 import type { Json } from '../model/wire.ts';
 import alarmLua from './lua/alarm.lua?raw';
 import resetLua from './lua/reset-memory.lua?raw';
+import ringNowLua from './lua/ring-now.lua?raw';
 import { script } from './script.ts';
 import type { Guard, Store } from './store.ts';
 
 const alarmScript = script(alarmLua);
+const ringNowScript = script(ringNowLua);
 const resetScript = script(resetLua);
 
 /** An entry of a node's memory, as it was read. */
@@ -72,6 +74,10 @@ export interface DueAlarms extends Guard {
 
 export async function readAlarms(store: Store, node: string, insist: boolean): Promise<DueAlarms | undefined> {
   return (await store.run<{ alarms?: DueAlarms }>(alarmScript, { node, insist })).reply.alarms;
+}
+
+export async function ringNow(store: Store, node: string): Promise<void> {
+  await store.run(ringNowScript, { node });
 }
 
 export async function postponeAlarms(store: Store, node: string, postponeMs: number): Promise<void> {

@@ -41,6 +41,8 @@ export interface RunningServer {
   readonly demoKey?: string;
   /** With `demo`: a one-time link that opens the demo network in the editor. */
   readonly demoLink?: string;
+  /** Makes a node give up what it holds, as if the time were up. */
+  expireHeld(tenant: string, network: string, node: string): Promise<void>;
   /** Finishes what is in flight and leaves nothing running. Safe to repeat. */
   stop(): Promise<void>;
 }
@@ -95,7 +97,11 @@ async function assemble(options: ServerOptions, log: Logger, teardown: Teardown)
   teardown.add(() => Promise.all([listener.close(), engine.stop()]));
   teardown.add(() => stopping.abort());
   const demoLink = demo && listener.url + demo.signInPath;
-  return { url: listener.url, adminKey, demoKey: demo?.key, demoLink, stop: () => teardown.run() };
+  const expireHeld: RunningServer['expireHeld'] = async (name, network, node) => {
+    const tenant = await tenants.byName(name);
+    if (tenant) await engine.tenant(tenant).network(network).node(node).expireHeld();
+  };
+  return { url: listener.url, adminKey, demoKey: demo?.key, demoLink, expireHeld, stop: () => teardown.run() };
 }
 
 /** Resolves once the server can work. A start that fails leaves nothing running. */

@@ -6,6 +6,7 @@ local nodes, edges = {}, {}
 
 for _, id in ipairs(request.nodes) do
   local node = record('node', id)
+  local events = number(node.inboxBytes) > 0 and call('LLEN', key('inbox', id))
   nodes[#nodes + 1] = {
     state = node.state,
     breaker = node.breaker,
@@ -13,7 +14,7 @@ for _, id in ipairs(request.nodes) do
     sent = number(node.sent),
     filtered = number(node.filtered),
     failed = number(node.failed),
-    held = tonumber(node.held),
+    held = events or tonumber(node.held),
     dropped = tonumber(node.dropped),
     lastError = node.lastError,
     tickAt = tonumber(node.tickAt),

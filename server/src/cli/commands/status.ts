@@ -6,6 +6,7 @@ import { type ListFlags, printList } from '../lists.ts';
 import { openTenant, type RemoteFlags, remoteCommand } from '../remote.ts';
 import { print, printJson, tableLines } from '../terminal.ts';
 
+const COUNTS = ['received', 'sent', 'filtered', 'failed'] as const;
 const UNITS = [
   ['d', 86_400_000],
   ['h', 3_600_000],
@@ -19,10 +20,11 @@ function ageOf({ depth, oldestMs }: EdgeStatus): string {
 }
 
 function statusLines(name: string, { state, version, nodes, edges }: NetworkStatus): string[] {
-  const nodeRows = Object.entries(nodes).map(([node, { state, breaker, received, sent, filtered, failed }]) => [
+  const extras = (['held', 'dropped'] as const).filter((count) => Object.values(nodes).some((node) => node[count]));
+  const nodeRows = Object.entries(nodes).map(([node, { state, breaker, ...counts }]) => [
     node,
     breaker === 'closed' ? state : `${state}, breaker ${breaker}`,
-    ...[received, sent, filtered, failed],
+    ...[...COUNTS, ...extras].map((count) => counts[count] ?? 0),
   ]);
   const edgeRows = edges.map((edge) => [
     edgeName(edge),
@@ -33,7 +35,7 @@ function statusLines(name: string, { state, version, nodes, edges }: NetworkStat
   return [
     `${name}, version ${version}, is ${state}.`,
     '',
-    ...tableLines(['NODE', 'STATE', 'RECEIVED', 'SENT', 'FILTERED', 'FAILED'], nodeRows),
+    ...tableLines(['NODE', 'STATE', ...[...COUNTS, ...extras].map((count) => count.toUpperCase())], nodeRows),
     '',
     ...tableLines(['EDGE', 'STATE', 'DEPTH', 'OLDEST', 'DELIVERED', 'DEAD LETTERS'], edgeRows),
     ...(trouble.length > 0 ? ['', ...trouble] : []),

@@ -1,5 +1,6 @@
 import { MillraceError } from '@millrace/engine';
 import { z } from 'zod';
+import { checkAuditListeners } from '../audit-listeners.ts';
 import { etagOf, requiredVersion } from '../headers.ts';
 import { checkName, NETWORK_CONTENT, readNetwork, sendNetwork } from '../network-file.ts';
 import { NETWORK, type Route, route, TENANT } from '../route.ts';
@@ -42,9 +43,10 @@ export const networkRoutes: readonly Route[] = [
       statuses: [200, 201],
       answer: deployed,
     },
-    async ({ services, tenant, network, params, query, request, response, audit }) => {
+    async ({ services, tenant, network, params, principal, query, request, response, audit }) => {
       const file = await readNetwork(request, services, tenant);
       checkName(params.network, file);
+      checkAuditListeners(file, principal, tenant);
       const { version, created } = await network.deploy(file, { ...query, ifVersion: requiredVersion(request) });
       audit.add({ version, discard: query.discard ? 'true' : undefined });
       response.status(created ? 201 : 200).setHeader('ETag', etagOf(version));

@@ -1,5 +1,6 @@
 import { diffNetworks, invalidNetwork, MillraceError, quoted, validateNetwork } from '@millrace/engine';
 import { z } from 'zod';
+import { checkAuditListeners } from '../audit-listeners.ts';
 import { etagOf, requiredVersion } from '../headers.ts';
 import { NETWORK_CONTENT, sendNetwork, validationFor } from '../network-file.ts';
 import { NETWORK, type Route, route } from '../route.ts';
@@ -65,8 +66,9 @@ export const versionRoutes: readonly Route[] = [
       body: rollbackRequest,
       answer: deployed,
     },
-    async ({ services, tenant, network, body, query, request, response, audit }) => {
+    async ({ services, tenant, network, body, principal, query, request, response, audit }) => {
       const { file } = await network.read(body.version);
+      checkAuditListeners(file, principal, tenant);
       // It was valid when it was deployed, but perhaps under another release, or with another library.
       const problems = await validateNetwork(file, await validationFor(services, tenant));
       if (problems.length > 0) throw invalidNetwork(problems);

@@ -1,0 +1,13 @@
+/** Every kind of thing that a tenant announces. docs/events.md gives the data of each. */
+export const EVENT_TYPES = [
+  'message.dead-lettered',
+  'edge.halted',
+  'edge.waiting',
+  'emitter.dropped',
+  'node.logged',
+  'audit.recorded',
+  'network.deployed',
+  'network.removed',
+] as const;
+
+export type EventType = (typeof EVENT_TYPES)[number];
