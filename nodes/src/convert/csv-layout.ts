@@ -1,4 +1,5 @@
 import { type CsvRecord, recordAt } from './csv-record.ts';
+import { pacer } from './document.ts';
 import { ambiguous, CONVERT_LIMITS, mebibytes, pastLimit, quoted, unreadable } from './errors.ts';
 import type { Place } from './format.ts';
 import type { Input } from './input.ts';
@@ -22,7 +23,8 @@ export interface Layout {
   readonly firstRow: Place;
 }
 
-function sampleOf(window: Window, from: Place, delimiter: string, headerLine = 0): CsvRecord[] {
+async function sampleOf(window: Window, from: Place, delimiter: string, headerLine = 0): Promise<CsvRecord[]> {
+  const pace = pacer();
   const sample: CsvRecord[] = [];
   let line = window.line(from);
   while (line && line.number < headerLine) line = window.line(line.after);
@@ -31,6 +33,7 @@ function sampleOf(window: Window, from: Place, delimiter: string, headerLine = 0
     if (!record) break;
     if (spanOf(record.cells) > 0) sample.push(record);
     line = window.line(record.after);
+    await pace();
   }
   return sample;
 }
@@ -45,8 +48,11 @@ function fitOf(sample: readonly CsvRecord[]): { rows: number; cells: number; top
   return { rows: stray ? 0 : usual.length, cells: usual[0]?.cells.length ?? 0, top };
 }
 
-function findDelimiter(sampleWith: (delimiter: string) => CsvRecord[]): string {
-  const fits = DELIMITERS.map((delimiter) => ({ delimiter, ...fitOf(sampleWith(delimiter)) }))
+async function findDelimiter(sampleWith: (delimiter: string) => Promise<CsvRecord[]>): Promise<string> {
+  const tried = await Promise.all(
+    DELIMITERS.map(async (delimiter) => ({ delimiter, ...fitOf(await sampleWith(delimiter)) })),
+  );
+  const fits = tried
     .filter(({ rows }) => rows > 0)
     .sort((a, b) => b.rows - a.rows || a.top - b.top || b.cells - a.cells);
   const [best, next] = fits;
@@ -66,15 +72,15 @@ function findDelimiter(sampleWith: (delimiter: string) => CsvRecord[]): string {
 export async function layoutOf(input: Input, settings: Settings): Promise<Layout> {
   const { headerLine } = settings;
   let window = await windowAt(input, 0);
-  if (!window.last && sampleOf(window, START, ',', headerLine).length < 3) {
+  if (!window.last && (await sampleOf(window, START, ',', headerLine)).length < 3) {
     window = await windowAt(input, 0, CONVERT_LIMITS.rowBytes);
   }
   const first = window.line(START);
   const declared = SEP_LINE.exec(first?.text ?? '')?.[1];
   const top = first && declared ? first.after : START;
-  const sampleWith = (delimiter: string): CsvRecord[] => sampleOf(window, top, delimiter, headerLine);
-  const delimiter = declared ?? settings.delimiter ?? findDelimiter(sampleWith);
-  const sample = sampleWith(delimiter);
+  const sampleWith = (delimiter: string): Promise<CsvRecord[]> => sampleOf(window, top, delimiter, headerLine);
+  const delimiter = declared ?? settings.delimiter ?? (await findDelimiter(sampleWith));
+  const sample = await sampleWith(delimiter);
   if (sample.length === 0 && !window.last) {
     throw pastLimit(`No row ends in the first ${mebibytes(CONVERT_LIMITS.rowBytes)}.`, 'Check that the body is CSV.');
   }

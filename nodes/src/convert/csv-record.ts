@@ -1,3 +1,4 @@
+import { CONVERT_LIMITS } from './errors.ts';
 import type { Place } from './format.ts';
 import type { Line, Window } from './lines.ts';
 import type { TableRow } from './table.ts';
@@ -47,6 +48,7 @@ export function recordAt(first: Line, window: Window, delimiter: string): CsvRec
         if (doubled) continue;
         break;
       }
+      if (line.after.line - number >= CONVERT_LIMITS.rowLines) return unclosed();
       const next = window.line(line.after);
       if (!next) return window.last || (window.widest && first.offset === window.start) ? unclosed() : undefined;
       cell += line.text.slice(at) + line.ending;

@@ -5,6 +5,7 @@ const MIB = 1024 * 1024;
 /** docs/convert.md states them all. */
 export const CONVERT_LIMITS = {
   rowBytes: 4 * MIB,
+  rowLines: 10_000,
   documentBytes: 16 * MIB,
   /** A workbook unpacked, and the JSON made of any document. */
   expandedBytes: 64 * MIB,

@@ -1,3 +1,4 @@
+import { hl7 } from '../hl7/format.ts';
 import { csv } from './csv.ts';
 import type { Format } from './format.ts';
 import { json, jsonLines } from './json.ts';
@@ -5,4 +6,4 @@ import { xlsx } from './xlsx.ts';
 import { xml } from './xml.ts';
 
 /** By the name that `from` and `to` give. `textFormat` in document.ts makes one of a parser and a printer. */
-export const formats = { json, jsonl: jsonLines, csv, xml, xlsx } satisfies Record<string, Format>;
+export const formats = { json, jsonl: jsonLines, csv, xml, hl7, xlsx } satisfies Record<string, Format>;
