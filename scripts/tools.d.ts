@@ -1,4 +1,4 @@
-export type Tool = 'redis' | 'chromium' | 'minio' | 'vault' | 'moto' | 'postgres' | 'mariadb' | 'sshd';
+export type Tool = 'redis' | 'chromium' | 'minio' | 'vault' | 'moto' | 'postgres' | 'mariadb' | 'sshd' | 'hl7';
 
 export function findTool(tool: Tool, program?: string): string | undefined;
 export function installLine(tool: Tool): string | undefined;

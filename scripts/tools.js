@@ -42,6 +42,10 @@ const TOOLS = {
     folders: () => ['/usr/sbin', '/usr/libexec'],
     packages: { 'apt-get': ['mariadb-server'], brew: ['mariadb'], dnf: ['mariadb-server'] },
   },
+  hl7: {
+    programs: ['mllp_send'],
+    packages: { 'apt-get': ['python3-hl7'] },
+  },
   sshd: {
     programs: ['sshd'],
     folders: () => ['/usr/sbin'],

@@ -50,7 +50,7 @@ describe('reading', () => {
     for (const text of [...ends, `\uFEFF${clean}`, `\n${clean}\n\n`, `\x0b${clean}\x1c\r`]) {
       expect(read(text)).toEqual(read(clean));
     }
-    expect(at(read(hl7('NTE|one\ntwo|3')), 'NTE.1.1', 'NTE.2.1')).toEqual(['one\ntwo', '3']);
+    expect(at(read(hl7('NTE|one\nBTS: two|3')), 'NTE.1.1', 'NTE.2.1')).toEqual(['one\nBTS: two', '3']);
   });
 
   it('takes the messages out of a batch, and refuses one whose count is wrong', () => {
@@ -66,7 +66,7 @@ describe('reading', () => {
     ['MSH|^^\\&|A', 'does not name its separators'],
     [`${MSH}\r\nNTE|one\r\ntwo`, 'Line 3 begins "two"'],
     [hl7() + hl7(), 'several HL7 messages'],
-    [hl7(`OBX${'|'.repeat(200_001)}`), 'more than 200,000'],
+    [hl7(`OBX${'|'.repeat(100_001)}`), 'more than 100,000'],
   ])('refuses bad text %#, and says where', (text, cause) => expect(() => read(text)).toThrow(cause));
 });
 
@@ -88,7 +88,7 @@ describe('writing', () => {
     [{ MSH: {}, PID: { name: 'x' } }, 'PID has the key "name"'],
     [{ MSH: {}, PID: { 3: ['a', 'b'] } }, 'PID.3.1 is neither text nor a number'],
     [{ MSH: { 1: 'x' } }, 'not separators'],
-    [{ MSH: {}, PID: { 99999999999: 'x' } }, 'more than 200,000'],
+    [{ MSH: {}, PID: { 99999999999: 'x' } }, 'more than 100,000'],
   ])('refuses %j', (message, cause) => expect(() => writeMessage(message)).toThrow(cause));
 });
 

@@ -2,7 +2,7 @@ import { MillraceError } from '@millrace/engine/model';
 import type { Delimiters } from './delimiters.ts';
 
 /** Line ends, separators and escape characters, in one message. It bounds the work that one can cause. */
-export const MOST_MARKS = 200_000;
+export const MOST_MARKS = 100_000;
 
 export const tooManyMarks = (): MillraceError =>
   new MillraceError(

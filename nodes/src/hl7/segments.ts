@@ -52,7 +52,7 @@ export function* messagesIn(text: string): Generator<RawMessage> {
   let inBatch = 0;
   for (const line of linesOf(text)) {
     if (++lines > MOST_MARKS) throw tooManyMarks();
-    if (ENVELOPE.test(line.text)) {
+    if (ENVELOPE.test(line.text) && (!message || isSegment(line.text, message.delimiters))) {
       const stated = /^BTS.(\d+)/.exec(line.text)?.[1];
       if (stated !== undefined && Number(stated) !== inBatch) {
         const detail = `says that its batch has ${stated.slice(0, SHOWN)} messages, but it has ${inBatch}.`;
