@@ -101,6 +101,7 @@ describe('reading CSV', () => {
     ['a,b;c\n1,2;3\n', /by "," or by ";".*`delimiter`/],
     ['Stock, March\na,b,c\n1,2,3\n4,5,6\n', /line 1 or line 2.*`headerLine`/],
     ['name\nLee, Bo\n', /line 1 or line 2.*`headerLine`/],
+    ['name,\nAl,\nBo,left\nCy,\n', /line 1 or line 3.*`headerLine`/],
     ['"a,b\n1,2\n', /header, line 1, has a quote/],
     [Buffer.from('a\nZoë\n', 'latin1'), /Line 2 is not utf-8.*`charset`/],
   ])('names the cause and the setting for %j', async (input, expected) => {

@@ -1,6 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { BadRow, Format, Reader, Row } from './format.ts';
-import { wholeText } from './input.ts';
+import type { BadRow, Reader, Row } from './format.ts';
 
 const PAGE_ROWS = 1000;
 const TURN_MS = 20;
@@ -27,21 +26,4 @@ export const listReader = <Item>(items: readonly Item[], entryOf: (item: Item, i
         .map((item, nth) => ({ ...entryOf(item, start + nth), after: { offset: start + nth + 1, line: 0 } }));
     }
   },
-});
-
-/** A format whose text is read whole, and which writes one message for each row. Both functions throw `MillraceError`s. */
-export interface TextFormat {
-  readonly type: string;
-  /** One entry for each record of the text: its JSON, or its error and its own text. */
-  parse(text: string): readonly Entry[] | Promise<readonly Entry[]>;
-  print(json: string): string | Promise<string>;
-}
-
-export const textFormat = ({ type, parse, print }: TextFormat): Format => ({
-  type,
-  async reader(input) {
-    const entries = await parse(await wholeText(input));
-    return { ...listReader(entries, (entry) => entry), single: entries.length === 1 };
-  },
-  writer: () => ({ row: (json) => print(json) }),
 });

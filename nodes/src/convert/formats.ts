@@ -5,5 +5,5 @@ import { json, jsonLines } from './json.ts';
 import { xlsx } from './xlsx.ts';
 import { xml } from './xml.ts';
 
-/** By the name that `from` and `to` give. `textFormat` in document.ts makes one of a parser and a printer. */
+/** By the name that `from` and `to` give. */
 export const formats = { json, jsonl: jsonLines, csv, xml, hl7, xlsx } satisfies Record<string, Format>;

@@ -1,11 +1,13 @@
 // JSON is cut up as text here. Parsing it into objects would round numbers, and move a column named 2024 to the front.
 import { messageOf } from '@millrace/engine/model';
+import { pacer } from './document.ts';
 import { CONVERT_LIMITS, tooDeep, unreadable } from './errors.ts';
 
 const QUOTE = 0x22;
 const COMMA = 0x2c;
 const BACKSLASH = 0x5c;
 const SPACE = 0x20;
+const PIECE_TOKENS = 4096;
 
 const opens = (code: number): boolean => code === 0x5b || code === 0x7b;
 const closes = (code: number): boolean => code === 0x5d || code === 0x7d;
@@ -16,9 +18,9 @@ function closingQuote(json: string, opening: number): number {
   return at;
 }
 
-/** Checks `text`, and gives it without the white space between its tokens. The other functions take only this. */
-export function compact(text: string, fix: string): string {
-  const kept: string[] = [];
+/** `text` without the white space between its tokens, a piece at a time. */
+function* squeezed(text: string): Iterable<string> {
+  let kept: string[] = [];
   let start = 0;
   let depth = 0;
   for (let at = 0; at < text.length; at++) {
@@ -29,14 +31,40 @@ export function compact(text: string, fix: string): string {
     else if (code <= SPACE) {
       if (at > start) kept.push(text.slice(start, at));
       start = at + 1;
+      if (kept.length < PIECE_TOKENS) continue;
+      yield kept.join('');
+      kept = [];
     }
   }
+  yield kept.join('') + text.slice(start);
+}
+
+function check(text: string, fix: string): void {
   try {
     JSON.parse(text);
   } catch (error) {
     throw unreadable(`It is not JSON: ${messageOf(error)}`, fix);
   }
-  return kept.join('') + text.slice(start);
+}
+
+/** Checks `text`, and gives it without spare white space. The functions below take only such JSON. */
+export function compact(text: string, fix: string): string {
+  const json = [...squeezed(text)].join('');
+  check(text, fix);
+  return json;
+}
+
+/** `compact` for a whole document, letting other work run between its steps. */
+export async function compactDocument(text: string, fix: string): Promise<string> {
+  const pace = pacer();
+  let json = '';
+  for (const piece of squeezed(text)) {
+    json += piece;
+    await pace();
+  }
+  check(text, fix);
+  await pace();
+  return json;
 }
 
 export const isList = (json: string): boolean => json[0] === '[';

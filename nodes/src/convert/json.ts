@@ -4,7 +4,7 @@ import { listReader } from './document.ts';
 import { badRow, quoted, unreadable } from './errors.ts';
 import type { Format, Reader } from './format.ts';
 import { wholeText } from './input.ts';
-import { compact, fieldsOf, isList, isRecord, itemsOf } from './json-text.ts';
+import { compact, compactDocument, fieldsOf, isList, isRecord, itemsOf } from './json-text.ts';
 import { checkCharset, garbledRow, linePages, START } from './lines.ts';
 
 const MEND = 'Mend the line in its dead letter, and replay it.';
@@ -39,7 +39,10 @@ const around = (row: string, path = ''): string =>
 export const json: Format = {
   type: 'json',
   async reader(input, { rows: path }): Promise<Reader> {
-    const text = compact(await wholeText(input), 'Mend it. If it has one value on each line, set `from: jsonl`.');
+    const text = await compactDocument(
+      await wholeText(input),
+      'Mend it. If it has one value on each line, set `from: jsonl`.',
+    );
     const { rows, single } = rowsAt(text, path);
     if (single) return { ...listReader(rows, (row) => ({ json: row, where: 'The document' })), single };
     return listReader(rows, (row, index) => ({

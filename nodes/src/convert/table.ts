@@ -49,7 +49,8 @@ function findHeader<Row extends TableRow>(sample: readonly Row[]): Row | undefin
     ({ lastLine, line }, nth) => (sample[nth + 1]?.line ?? 0) > (lastLine ?? line) + 1,
   );
   const titled = index <= MOST_TITLE_ROWS && above.slice(setApart + 1).every(isNote);
-  if (titled && like(header) > 0) return header;
+  const filled = below.filter(({ cells }) => spanOf(cells) > 1).length;
+  if (titled && like(header) > 0 && filled * 2 >= below.length) return header;
   const wide = sample.filter(({ cells }) => spanOf(cells) >= span).length;
   if (!titled && wide * 2 <= sample.length && spanOf(top.cells) === spanOf(above.at(-1)?.cells ?? [])) return top;
   throw ambiguous(
