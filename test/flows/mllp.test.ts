@@ -90,8 +90,11 @@ it('follows its grant, deploys, renames, suspension and removal', async ({ serve
   const network = await tenant.deploy(listening({ port }));
   expect((await network.status()).nodes.door.lastError.code).toBe('PORT_NOT_GRANTED');
   expect(await isOpen(port)).toBe(false);
+  const tested = () => ok(network.post('/test-connection', { file: listening({ port }), node: 'door' }));
+  expect(await tested()).toMatchObject({ ok: false, failure: { code: 'PORT_NOT_GRANTED' } });
   await grant(server, tenant, { ports: [port] });
   await untilOpen(port);
+  expect(await tested()).toMatchObject({ ok: true, detail: expect.stringContaining('granted, and in use') });
 
   const kept = await sender(port);
   await network.redeploy(listening({ port, description: 'Admissions' }, { maxDepth: 50 }));
