@@ -20,15 +20,22 @@ describe.each([...nodeTypes.values()])('$type', (nodeType) => {
   it('works in exactly one way, and has examples if it turns messages into others', () => {
     const ways = ['process', 'start', 'schedule', 'external', 'hook', 'listen', 'events', 'linkedFrom'];
     expect(ways.filter((way) => nodeType[way])).toHaveLength(1);
+    // One input says nothing of a node that depends on a server outside, or on the messages before it.
+    const isPure = !(nodeType.test || nodeType.expire || ['dedupe', 'throttle'].includes(nodeType.type));
     expect(Boolean(nodeType.examples?.length)).toBe(
-      Boolean(nodeType.process ?? nodeType.start) && nodeType.category !== 'sink',
+      Boolean(nodeType.process ?? nodeType.start) && nodeType.category !== 'sink' && isPure,
     );
   });
 
   it.each(nodeType.examples ?? [])('does what its example %$ says', async ({ config: fields, input, output }) => {
     const file = { nodes: { example: { type: nodeType.type, ...fields } }, edges: [] };
     // An example that routes names its targets, which a network must then have.
-    for (const to of new Set([Object.values(fields.routes ?? {}), fields.otherwise ?? []].flat(2))) {
+    const targets = [
+      Object.values(fields.routes ?? {}),
+      fields.otherwise ?? [],
+      fields.targets?.map(({ to }) => to) ?? [],
+    ];
+    for (const to of new Set(targets.flat(2))) {
       file.nodes[to] = { type: 'external' };
       file.edges.push({ from: 'example', to });
     }

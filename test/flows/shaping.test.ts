@@ -58,6 +58,11 @@ it('batches by count and key, by size and by time, and fails a bad body alone', 
 
 it('joins by key in any order, and settles what never pairs as it is told to', async ({ deploy }) => {
   const network = await deploy(joining({ timeout: '1h' }));
+  const miswired = { ...joining(), edges: edges('intake step1', 'out step1') };
+  expect((await network.put('', miswired)).body.errors.map(({ detail }) => detail)).toEqual([
+    'No edge joins "payments" to this node.',
+    'The join has no key for messages from "out".',
+  ]);
   const ids = [...Array(1500).keys()];
   await Promise.all([
     network.send(...json(...ids.map((id) => ({ id })))),

@@ -120,6 +120,8 @@ export interface CheckContext {
   readonly nodes: readonly string[];
   /** The nodes that this one has an edge to. */
   readonly targets: readonly string[];
+  /** The nodes that have an edge to this one. */
+  readonly sources: readonly string[];
   /** The tenant's named functions. */
   readonly functions?: readonly string[];
   readonly sandbox: Sandbox;
@@ -189,6 +191,10 @@ export interface NodeType<Config = unknown> {
 /** Whether edges may lead to a node of this type. */
 export const takesInput = (nodeType: NodeType): boolean =>
   Boolean(nodeType.process ?? nodeType.start ?? nodeType.external);
+
+/** Whether a trial can show what a node of this type makes of a message. A sink makes nothing, and only has effects. */
+export const canBeTried = ({ process, start, category }: NodeType): boolean =>
+  Boolean(process ?? start) && category !== 'sink';
 
 export type NodeTypes = ReadonlyMap<string, NodeType>;
 

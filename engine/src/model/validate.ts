@@ -7,6 +7,7 @@ import { parseNetworkFile } from './parse-file.ts';
 import { isRecord, pathText } from './path.ts';
 import { firstProblems, problemsOf } from './problems.ts';
 import { neighboursOf, partsOf, schemaProblems, shapeProblems, textAt, typeNameProblems } from './structure.ts';
+import { testProblems } from './test-problems.ts';
 import type { NetworkFile, Problem } from './wire.ts';
 import { chooseFrom, quoted } from './words.ts';
 
@@ -73,19 +74,23 @@ export const validateNetwork = async (
   const { nodes, edges } = partsOf(value);
   const names = [...nodes.keys()];
   const targets = new Map(names.map((name) => [name, new Set<string>()]));
+  const sources = new Map(names.map((name) => [name, new Set<string>()]));
   for (const edge of edges) {
-    const to = textAt(edge, 'to');
-    if (to !== undefined && nodes.has(to)) targets.get(textAt(edge, 'from') ?? '')?.add(to);
+    const [from, to] = [textAt(edge, 'from'), textAt(edge, 'to')];
+    if (from === undefined || to === undefined || !nodes.has(from) || !nodes.has(to)) continue;
+    targets.get(from)?.add(to);
+    sources.get(to)?.add(from);
   }
   const { types, functions } = namesIn(library);
   let problems = firstProblems(shapeProblems(value, nodeTypes, types));
   // One node at a time, so that a large network does not take every sandbox thread from running ones.
   for (const [name, node] of nodes) {
     if (problems.length > FILE_LIMITS.problems) break;
-    const context = { name, nodes: names, targets: [...(targets.get(name) ?? [])], sandbox, functions };
+    const neighbours = { targets: [...(targets.get(name) ?? [])], sources: [...(sources.get(name) ?? [])] };
+    const context = { name, nodes: names, ...neighbours, sandbox, functions };
     problems = problems.concat(await typeProblems(node, nodeTypes, context));
   }
-  return firstProblems(problems);
+  return firstProblems([...problems, ...firstProblems(testProblems(value, nodeTypes))]);
 };
 
 /** The faults of one node in a draft, whatever the state of the others. */
@@ -98,7 +103,7 @@ export const validateNode = async (
   if (limit) return [limit];
   const { nodes } = partsOf(value);
   const { types, functions } = namesIn(library);
-  const context = { name, nodes: [...nodes.keys()], targets: neighboursOf(value, name).targets, sandbox, functions };
+  const context = { name, nodes: [...nodes.keys()], ...neighboursOf(value, name), sandbox, functions };
   return firstProblems([
     ...schemaProblems(nameSchema, name, ['nodes', name]),
     ...schemaProblems(commonNodeSchema, nodes.get(name), ['nodes', name]),

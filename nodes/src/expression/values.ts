@@ -83,7 +83,7 @@ export function order(left: Value, right: Value, run: Run): number {
 
 /** A value that shares nothing with the body. It is paid for in full, which bounds the JSON that it becomes. */
 export function copyOf(value: ExactJson, run: Run, depth = 0): ExactJson {
-  run.spend(1);
+  run.spend(typeof value === 'object' ? FIELD_STEPS : 1);
   if (typeof value === 'string' || value instanceof ExactNumber) run.spendOnText(String(value).length);
   if (Array.isArray(value)) return value.map((item) => copyOf(item, run, deeper(depth)));
   if (!isObject(value)) return value;

@@ -79,6 +79,7 @@ export const balancer = defineNode({
   category: 'route',
   starter: { targets: [] },
   config,
+  examples: [{ config: { targets: [{ to: 'large', weight: 2 }, { to: 'small' }] }, input: 'a', output: ['a'] }],
   check: async ({ targets, key }: z.output<typeof config>, context: CheckContext) => [
     ...targetProblems(targets, context),
     ...(await expressionProblems([[['key'], key]])),

@@ -1,6 +1,5 @@
 import {
   type CheckContext,
-  chooseFrom,
   defineNode,
   duration,
   type Message,
@@ -45,14 +44,20 @@ const config = z.strictObject({
 
 type JoinConfig = z.output<typeof config>;
 
-function* sourceProblems({ sources }: JoinConfig, { nodes }: CheckContext): Generator<NodeProblem> {
+function* sourceProblems({ sources }: JoinConfig, { name, sources: wired }: CheckContext): Generator<NodeProblem> {
   for (const [at, { from, as = from }] of sources.entries()) {
     const path = ['sources', at, 'from'];
-    if (!nodes.includes(from))
-      yield { path, detail: `There is no node ${quoted(from)}.`, fix: chooseFrom(from, nodes) };
-    else if (sources.slice(0, at).some((other) => other.from === from || (other.as ?? other.from) === as)) {
+    if (!wired.includes(from)) {
+      const fix = `Add { from: ${from}, to: ${name} } to edges.`;
+      yield { path, detail: `No edge joins ${quoted(from)} to this node.`, fix };
+    } else if (sources.slice(0, at).some((other) => other.from === from || (other.as ?? other.from) === as)) {
       yield { path, detail: 'An earlier source has the same node or field.', fix: 'Give each source its own.' };
     }
+  }
+  for (const from of wired) {
+    if (sources.some((listed) => listed.from === from)) continue;
+    const { message, fix } = unlisted(from);
+    yield { path: ['sources'], detail: message, fix };
   }
 }
 
@@ -75,7 +80,7 @@ const repeated = ({ source: name }: Message): MillraceError =>
     fix: 'Use a key that is unique within a source, or put a `dedupe` or `batch` node before the join.',
   });
 
-const unlisted = ({ source: name }: Message): MillraceError =>
+const unlisted = (name: string): MillraceError =>
   new MillraceError('JOIN_SOURCE_UNKNOWN', `The join has no key for messages from ${quoted(name)}.`, {
     fix: `Add { from: ${name}, key: body.id } to its sources, or remove the edge.`,
   });
@@ -112,7 +117,7 @@ export const join = defineNode({
     const keyOf: KeyReader = (batch, index) => {
       const message = batch.messages[index] as Message;
       const reader = readers.get(message.source);
-      if (!reader) throw unlisted(message);
+      if (!reader) throw unlisted(message.source);
       return reader(batch, index);
     };
     return {
