@@ -1,5 +1,5 @@
-import type { Duplex } from 'node:stream';
 import type { Connection } from './fields.ts';
+import type { Wire } from './wire.ts';
 
 /** Types that are read, written and compared alike. `datetime` has no zone, and `instant` has one. */
 export type Kind =
@@ -60,7 +60,7 @@ export interface Dialect {
   readonly port: number;
   /** Whether `(a, b) > (x, y)` can use an index. */
   readonly comparesRows: boolean;
-  open(wire: Duplex, connection: Connection, tls?: TlsSettings): Promise<Session>;
+  open(wire: Wire, connection: Connection, tls?: TlsSettings): Promise<Session>;
   quote(name: string): string;
   /** `position` is from 1. */
   placeholder(position: number): string;

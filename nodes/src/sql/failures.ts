@@ -15,6 +15,11 @@ const OUTAGES: Readonly<Record<Exclude<Blame, 'row'>, [code: string, fix: string
 export const mismatch = (detail: string, fix: string): Outage =>
   new Outage('SQL_SCHEMA_MISMATCH', detail, { fix: `${fix} ${WAITING}` });
 
+export const passwordMissing = (): Outage =>
+  new Outage('SQL_LOGIN_REFUSED', 'The database asks for a password, and the node has none.', {
+    fix: `Set password. ${WAITING}`,
+  });
+
 export const chooseColumn = (name: string, columns: readonly Column[]): string =>
   chooseFrom(
     name,

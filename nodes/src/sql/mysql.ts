@@ -1,8 +1,10 @@
+import { once } from 'node:events';
 import type { Duplex } from 'node:stream';
 import type { FieldPacket, RowDataPacket } from 'mysql2';
 import { type Blame, type Dialect, keysFrom, type Session, type TlsSettings } from './dialect.ts';
 import type { Connection } from './fields.ts';
 import { jsonOf, kindOfDefinition, kindOfField, narrowed } from './mysql-types.ts';
+import type { Wire } from './wire.ts';
 
 const FLOAT = 4;
 const LONGEST_FRACTION = 38;
@@ -16,10 +18,10 @@ const LOGIN_ERRORS = [1044, 1045, 1130, 1251, 1698, 1820, 1862, 3118, 3159, 4151
 // Without a strict mode the server cuts a value to fit, and reports success.
 const SETUP = `SET time_zone = '+00:00', sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES')`;
 
-async function open(wire: Duplex, connection: Connection, tls?: TlsSettings): Promise<Session> {
-  const { createConnection } = await import('mysql2/promise');
+async function open(wire: Wire, connection: Connection, tls?: TlsSettings): Promise<Session> {
+  const { createConnection } = (await import('mysql2')).default;
   const { host, port, user, database, password } = connection;
-  const client = await createConnection({
+  const core = createConnection({
     stream: wire,
     host,
     port,
@@ -39,7 +41,16 @@ async function open(wire: Duplex, connection: Connection, tls?: TlsSettings): Pr
     maxPreparedStatements: 16,
     connectTimeout: 0,
   });
-  client.on('error', (error: Error) => wire.destroy(error));
+  // A failed login can emit two errors, and mysql2's own promise listens for only one.
+  core.on('error', (error: Error) => wire.destroy(error));
+  const inner = core as unknown as { stream: Duplex; startTLS(done: unknown): void };
+  const startTls = inner.startTLS.bind(inner);
+  inner.startTLS = (done) => {
+    startTls(done);
+    wire.guard(inner.stream);
+  };
+  await once(core, 'connect');
+  const client = core.promise();
   const records = async (sql: string): Promise<RowDataPacket[]> => (await client.query<RowDataPacket[]>(sql))[0];
   await client.query(SETUP);
   const [limits] = await records('SELECT @@max_allowed_packet AS packet');

@@ -1,7 +1,8 @@
-import type { Duplex } from 'node:stream';
 import type { QueryArrayConfig } from 'pg';
 import { type Blame, type Dialect, type Kind, keysFrom, type Session, type TlsSettings } from './dialect.ts';
+import { passwordMissing } from './failures.ts';
 import type { Connection } from './fields.ts';
+import type { Wire } from './wire.ts';
 
 /** By the id of the type. */
 const KINDS: Readonly<Record<number, Kind>> = {
@@ -31,21 +32,22 @@ const KEYS = `SELECT indexrelid, attname
 /** Bad data, a constraint, a view's check, a trigger's RAISE, a value too large to index, a generated column. */
 const ROW_STATES = /^(?:21|22|23|44|P0|54000|428C9)/;
 
-async function open(wire: Duplex, connection: Connection, tls?: TlsSettings): Promise<Session> {
+async function open(wire: Wire, connection: Connection, tls?: TlsSettings): Promise<Session> {
   const { Client } = (await import('pg')).default;
-  const { host, user, database, password = '', timeout } = connection;
+  const { host, user, database, password, timeout } = connection;
   const client = new Client({
     stream: () => wire,
     host,
     user,
     database,
     // Given an empty string, pg would send the operator's PGPASSWORD or ~/.pgpass to a tenant's server.
-    password: () => password,
+    password: () => password || Promise.reject(passwordMissing()),
     ssl: tls ?? false,
     application_name: 'millrace',
     types: { getTypeParser: () => (text: string) => text },
   });
   client.on('error', (error) => wire.destroy(error));
+  client.connection.once('sslconnect', () => wire.guard(client.connection.stream));
   await client.connect();
 
   const query: Session['query'] = async (text, values = []) => {

@@ -6,6 +6,11 @@ const ANSWER_MIB = 32;
 
 export const ANSWER_TOO_LARGE = 'SQL_ANSWER_TOO_LARGE';
 
+const answerTooLarge = (): Outage =>
+  new Outage(ANSWER_TOO_LARGE, `The database's answer is larger than ${ANSWER_MIB} MiB.`, {
+    fix: 'Poll a query that leaves out the largest columns.',
+  });
+
 /** A socket that the egress rules allowed, as a driver sees it. It caps an answer, which drivers hold whole. */
 export class Wire extends Duplex {
   /** Where `tls.connect` finds the name to check when it is given none, as mysql2 does for an IP address. */
@@ -27,13 +32,21 @@ export class Wire extends Duplex {
 
   #receive(chunk: Buffer): void {
     this.received += chunk.length;
+    if (this.received > ANSWER_MIB * 2 ** 20) this.destroy(answerTooLarge());
+    else this.#guarded(() => this.push(chunk));
+  }
+
+  /** Call it once a driver has begun to read from TLS over this stream. */
+  guard(secure: Duplex): void {
+    for (const parse of secure.listeners('data') as ((data: Buffer) => void)[])
+      secure.on('data', (data: Buffer) => this.#guarded(() => parse(data))).off('data', parse);
+  }
+
+  /** A driver's parser throws on a garbled answer, from a stream's event, where that would end the process. */
+  #guarded(parse: () => unknown): void {
     try {
-      if (this.received <= ANSWER_MIB * 2 ** 20) return void this.push(chunk);
-      throw new Outage(ANSWER_TOO_LARGE, `The database's answer is larger than ${ANSWER_MIB} MiB.`, {
-        fix: 'Poll a query that leaves out the largest columns.',
-      });
+      parse();
     } catch (error) {
-      // A driver's parser also throws here, when the server speaks some other protocol.
       this.destroy(error as Error);
     }
   }
@@ -61,6 +74,7 @@ export class Wire extends Duplex {
 
   override _destroy(error: Error | null, done: (error: Error | null) => void): void {
     this.#socket.destroy();
-    done(error);
+    // TLS closes this stream before it reports a bad certificate, and a driver believes whichever it hears first.
+    setImmediate(done, error);
   }
 }
