@@ -90,7 +90,7 @@ export class S3Files implements FileSystem {
     try {
       for await (const Body of inPieces(chunks, PART_BYTES)) {
         if (!UploadId && Body.length < PART_BYTES) {
-          return await publish(this.#s3.putObject({ ...address, Body, IfNoneMatch }));
+          return await publish(this.#s3.putObject({ ...address, Body, ContentLength: Body.length, IfNoneMatch }));
         }
         if (Body.length === 0) break;
         UploadId ??= (await this.#call(path, this.#s3.createMultipartUpload(address))).UploadId;

@@ -27,6 +27,8 @@ export interface Recipe {
   program?: string;
   /** For a server that refuses to run as root: under root it runs as `nobody`, who then owns `dir`. */
   unprivileged?: boolean;
+  /** The account for that, where `nobody` will not do. */
+  account?: string;
   /** All that it sees besides PATH and HOME, so that it finds none of the developer's credentials. */
   env?: Record<string, string>;
   /** What ends it at once, its children too. Default: SIGKILL. */
@@ -56,7 +58,7 @@ export function programOf(tool: Tool, program?: string): string {
   return path;
 }
 
-const idOfNobody = (flag: string) => Number(execFileSync('id', [flag, 'nobody'], { encoding: 'utf8' }));
+const idOf = (flag: string, account = 'nobody') => Number(execFileSync('id', [flag, account], { encoding: 'utf8' }));
 
 async function accepts({ port }: Place) {
   const socket = connect(port, '127.0.0.1');
@@ -65,10 +67,11 @@ async function accepts({ port }: Place) {
 
 /** A real server on a free loopback port, ready for use. It does not outlive the test's process. */
 export async function startService(recipe: Recipe): Promise<Service> {
-  const { tool, ready = accepts, killSignal = 'SIGKILL' } = recipe;
+  const { tool, account, ready = accepts, killSignal = 'SIGKILL' } = recipe;
   const path = programOf(tool, recipe.program);
   const dir = await mkdtemp(join(tmpdir(), `millrace-${tool}-`));
-  const user = recipe.unprivileged && process.getuid?.() === 0 && { uid: idOfNobody('-u'), gid: idOfNobody('-g') };
+  const user = recipe.unprivileged &&
+    process.getuid?.() === 0 && { uid: idOf('-u', account), gid: idOf('-g', account) };
   if (user) await chown(dir, user.uid, user.gid);
   const options = { ...user, cwd: dir, env: { PATH: process.env.PATH, HOME: dir, ...recipe.env } };
   const run = async (program: string, args: string[]) =>

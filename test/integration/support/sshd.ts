@@ -25,6 +25,8 @@ export async function startSshd({ userKeys = [] as string[] } = {}) {
   const service = await startService({
     tool: 'sshd',
     unprivileged: true,
+    // systemd reports `nobody` as locked, and sshd signs in no locked account.
+    account: 'daemon',
     async prepare({ dir }) {
       const config = [
         'ListenAddress 127.0.0.1',
