@@ -163,6 +163,7 @@ describe('JSON and JSON Lines', () => {
     expect(await sent({ from: 'json', to: 'jsonl', rows: 'data' }, document)).toEqual([`${row}\n2\n3\n`]);
     expect(await sent({ from: 'json', rows: 'data', rowsPerMessage: 2 }, document)).toEqual([`[${row},2]`, '[3]']);
     expect(await refusal({ from: 'json', rows: 'items' }, document)).toMatch(/no "items".*`rows`/);
+    expect(await refusal({ from: 'jsonl' }, '[\n  1,\n  2\n]')).toMatch(/`from: json`/);
     expect(await refusal({ from: 'json' }, '['.repeat(1e6))).toMatch(/100 levels/);
   });
 });

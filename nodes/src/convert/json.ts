@@ -5,7 +5,7 @@ import { badRow, quoted, unreadable } from './errors.ts';
 import type { Format, Reader } from './format.ts';
 import { wholeText } from './input.ts';
 import { compact, compactDocument, fieldsOf, isList, isRecord, itemsOf } from './json-text.ts';
-import { checkCharset, garbledRow, linePages, START } from './lines.ts';
+import { checkCharset, garbledRow, linePages, START, windowAt } from './lines.ts';
 
 const MEND = 'Mend the line in its dead letter, and replay it.';
 
@@ -68,6 +68,10 @@ export const jsonLines: Format = {
   type: 'text',
   async reader(first): Promise<Reader> {
     await checkCharset(first);
+    // Read by lines, an indented document would give bad rows, and among them scraps that pass for good ones.
+    if (/^(\[ ?\{?|\{)$/.test((await windowAt(first, 0)).line(START)?.text.trim() ?? '')) {
+      throw unreadable('The body is one JSON document over many lines, and not JSON Lines.', 'Set `from: json`.');
+    }
     return {
       pages: (input, from = START) =>
         linePages(input, from, '', ({ number, text, garbled, after }) => {
