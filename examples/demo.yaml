@@ -1,5 +1,5 @@
 name: orders
-description: Prices orders, and sends the large ones for review.
+description: Makes up orders on a timer, prices them, and sends the large ones for review.
 nodes:
   clock: { type: timer, every: 2s, position: { x: 10, y: -120 } }
   shop:
@@ -71,3 +71,21 @@ edges:
   - { from: triage, to: ship }
   - { from: review, to: outbox }
   - { from: ship, to: outbox }
+tests:
+  your own orders come out with a status, and are counted:
+    table: { orders shipped: 7 }
+    steps:
+      - { send: intake, body: { items: [{ qty: 1, price: 240 }] } }
+      - { send: intake, body: { items: [{ qty: 2, price: 4 }] } }
+    expect:
+      received:
+        outbox:
+          - match: { total: 240, status: held for review }
+          - match: { total: 8, status: shipped }
+      table: { orders held for review: 1, orders shipped: 8 }
+  made-up orders are priced, and do not pile up:
+    steps: [{ fire: clock, at: "2026-01-05T09:00:00Z" }]
+    expect:
+      received:
+        triage: [{ match: { id: "2026-01-05T09:00:00.000Z", simulated: true } }]
+        outbox: []

@@ -32,3 +32,21 @@ edges:
   # A file that cannot be read will read no better a second time.
   - { from: intake, to: split, retry: { attempts: 1 } }
   - { from: split, to: days }
+tests:
+  each row becomes a day:
+    steps:
+      - send: intake
+        body: |
+          location,date,precipitation,temp_max,temp_min,wind,weather
+          Seattle,2012-01-01,0.0,12.8,5.0,4.7,drizzle
+          Seattle,2012-01-02,10.9,10.6,2.8,4.5,rain
+    expect:
+      received:
+        days:
+          - match: { date: "2012-01-01", tempMax: 12.8, weather: drizzle }
+          - match: { date: "2012-01-02", precipitation: 10.9 }
+  a file with another header is set aside whole:
+    steps: [{ send: intake, body: "city,day\nSeattle,2012-01-01\n" }]
+    expect:
+      received: { days: [] }
+      deadLetters: [{ to: split, error: Line 1 should be }]

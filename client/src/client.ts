@@ -59,6 +59,12 @@ export interface NodeTypeSummary {
   inputs: boolean;
   /** Whether it sends anything. */
   outputs: boolean;
+  /** Whether it can be tried on a message. */
+  trial: boolean;
+  /** Whether it has a connection to test. */
+  connectionTest: boolean;
+  /** Whether it keeps a cursor that can be seen and reset. */
+  cursor: boolean;
   /** The fields of a new node. */
   starter: Record<string, Json>;
   sends?: string;

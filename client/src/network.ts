@@ -1,5 +1,6 @@
 import type {
   Change,
+  ConnectionTest,
   DeadLetter,
   NetworkFile,
   NetworkStatus,
@@ -7,6 +8,8 @@ import type {
   PageRequest,
   ReceivedMessage,
   Tail,
+  TestReport,
+  TestRequest,
   Trial,
   TrialRequest,
   VersionSummary,
@@ -15,6 +18,9 @@ import { type Connection, type Pausable, pausable } from './connection.ts';
 import { statusEvents } from './events.ts';
 import { type Call, type Http, jsonOf, path } from './http.ts';
 import { type NodeClient, nodeClient } from './node.ts';
+
+/** How long the server may work on a test before it answers. */
+const TEST_MS = 60_000;
 
 export interface DeployOptions {
   /** Refuse, with 412, unless this is the current version. 0 means that the network must not exist yet. */
@@ -43,6 +49,10 @@ export interface NetworkClient extends Pausable {
   watch(signal?: AbortSignal): AsyncIterable<NetworkStatus>;
   /** Runs one node of a draft on one message, and commits nothing. The network need not be deployed. */
   try(request: TrialRequest, signal?: AbortSignal): Promise<Trial>;
+  /** Tries the connection of one node of a draft, with the tenant's real secrets, and changes nothing. */
+  testConnection(request: Pick<TrialRequest, 'file' | 'node'>, signal?: AbortSignal): Promise<ConnectionTest>;
+  /** Runs a draft's `tests`. One that fails is in the report, and is not thrown. */
+  test(request: TestRequest, signal?: AbortSignal): Promise<TestReport>;
   node(name: string): NodeClient;
   edge(from: string, to: string): EdgeClient;
   readonly deadLetters: DeadLetterClient;
@@ -112,6 +122,8 @@ export function networkClient(connection: Connection, base: string): NetworkClie
     status: () => http.json('GET', `${base}/status`),
     watch: (signal) => statusEvents(http, `${base}/events`, signal),
     try: (json, signal) => http.json('POST', `${base}/try`, { json, signal }),
+    testConnection: (json, signal) => http.json('POST', `${base}/test-connection`, { json, signal, waitMs: TEST_MS }),
+    test: (json, signal) => http.json('POST', `${base}/test`, { json, signal, waitMs: TEST_MS }),
     node: (name) => nodeClient(connection, path(base, 'nodes', name)),
     edge: (from, to) => edgeClient(http, path(base, 'edges', from, to)),
     deadLetters: deadLetterClient(http, `${base}/dead-letters`),

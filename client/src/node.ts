@@ -1,4 +1,4 @@
-import type { Accepted, LogEntry, OutgoingMessage, Page, PageRequest } from '@millrace/engine/wire';
+import type { Accepted, Json, LogEntry, OutgoingMessage, Page, PageRequest } from '@millrace/engine/wire';
 import { bodyReader } from './bodies.ts';
 import { type Connection, type Pausable, pausable } from './connection.ts';
 import { type ConsumeOptions, Consumer, type Handler } from './consumer.ts';
@@ -20,6 +20,10 @@ export interface NodeClient extends Pausable, Receiver {
   consume(handler: Handler, options?: ConsumeOptions): Promise<void>;
   /** Makes a timer tick now. */
   fire(): Promise<Accepted>;
+  /** How far a poller has come; undefined before its first poll. */
+  cursor(): Promise<Json | undefined>;
+  /** Makes a poller forget what it has sent, and start from `cursor`, or else from the beginning. */
+  resetCursor(cursor?: Json): Promise<void>;
   /** Newest first. */
   logs(page?: PageRequest): Promise<Page<LogEntry>>;
 }
@@ -40,6 +44,8 @@ export function nodeClient({ http, retrying, senders }: Connection, base: string
       return new Consumer(requests, (message) => bodyReader(http, message, reading), handler, options).run();
     },
     fire: () => http.json('POST', `${base}/fire`),
+    cursor: async () => (await http.json<{ cursor?: Json }>('GET', `${base}/cursor`)).cursor,
+    resetCursor: async (cursor) => void (await http.json('POST', `${base}/cursor/reset`, { json: { cursor } })),
     logs: (query) => http.json('GET', `${base}/logs`, { query }),
   };
 }

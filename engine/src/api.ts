@@ -19,6 +19,8 @@ import type {
   ReceivedMessage,
   ReceiveRequest,
   Tail,
+  TestReport,
+  TestRequest,
   Trial,
   TrialRequest,
   VersionSummary,
@@ -67,6 +69,8 @@ export interface NetworkApi extends Pausable {
   try(request: TrialRequest): Promise<Trial>;
   /** Tries the connection of one node of a draft. */
   test(request: Pick<TrialRequest, 'file' | 'node'>): Promise<ConnectionTest>;
+  /** Runs a draft's `tests` in memory. `file` must have passed `validateNetwork`. */
+  runTests(request: TestRequest, signal?: AbortSignal): Promise<TestReport>;
   node(name: string): NodeApi;
   edge(from: string, to: string): EdgeApi;
   readonly deadLetters: DeadLetterApi;

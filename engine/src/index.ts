@@ -9,3 +9,5 @@ export { createSandbox, type SandboxOptions } from './sandbox/sandbox.ts';
 export { holdBulkDeletion } from './store/bulk.ts';
 export { HINTS, tenantPrefix } from './store/keys.ts';
 export { asUnavailable, connectRedis, redisClient } from './store/redis.ts';
+export type { TestContext } from './testing/player.ts';
+export { runTests } from './testing/run-tests.ts';

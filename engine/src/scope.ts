@@ -41,6 +41,8 @@ export class Scope {
   readonly doors: Doors;
   readonly listeners: Listeners;
   readonly secrets: Secrets;
+  /** Whether a network's tests are running. */
+  testing = false;
 
   constructor(services: Services, tenant: Tenant) {
     this.services = services;

@@ -78,6 +78,8 @@ read_only  GET     N/events
 user       POST    N/pause
 user       POST    N/resume
 user       POST    N/try
+user       POST    N/test
+user       POST    N/test-connection
 read_only  GET     N/dead-letters
 user       POST    N/dead-letters/replay
 user       POST    N/dead-letters/delete
@@ -95,6 +97,8 @@ user       POST    X/pause
 user       POST    X/resume
 user       POST    X/fire
 read_only  GET     X/logs
+read_only  GET     X/cursor
+user       POST    X/cursor/reset
 
 user       POST    E/pause
 user       POST    E/resume

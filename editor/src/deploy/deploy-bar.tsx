@@ -1,4 +1,15 @@
-import { CircleAlert, Download, Eraser, Pause, Play, Rocket, Settings2, Trash2, Upload } from 'lucide-react';
+import {
+  CircleAlert,
+  Download,
+  Eraser,
+  FlaskConical,
+  Pause,
+  Play,
+  Rocket,
+  Settings2,
+  Trash2,
+  Upload,
+} from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useEffect } from 'react';
 import { useCommand } from '../state/commands.ts';
 import { networkApi, useDraft } from '../state/draft.ts';
@@ -21,6 +32,7 @@ const DIALOGS = {
   import: lazy(() => import('./import-dialog.tsx')),
   problems: ProblemsDialog,
   settings: SettingsDialog,
+  tests: lazy(() => import('../testing/tests-dialog.tsx')),
 };
 
 const attempt = (action: () => Promise<unknown>) => (): void => void action().catch(toastError);
@@ -63,8 +75,10 @@ export function DeployBar(): ReactNode {
   const Open = useOpenDialog(({ name }) => name && DIALOGS[name]);
   const deploy = (): void => openDialog('deploy');
   const showProblems = (): void => openDialog('problems');
+  const showTests = (): void => openDialog('tests');
   useCommand({ title: 'Deploy', shortcut: 'mod+s', whileTyping: true, disabled: !canWrite, run: deploy });
   useCommand({ title: 'Show problems', disabled: problems === 0, run: showProblems });
+  useCommand({ title: 'Show tests', run: showTests });
   useEffect(() => closeDialog, []);
   return (
     <>
@@ -74,6 +88,9 @@ export function DeployBar(): ReactNode {
         </Button>
       )}
       {dirty && <StatePill state="draft" />}
+      <Button icon={FlaskConical} onClick={showTests}>
+        Tests
+      </Button>
       {canWrite && (
         <Button variant="primary" icon={Rocket} disabled={!dirty} onClick={deploy}>
           Deploy

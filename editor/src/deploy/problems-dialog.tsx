@@ -11,6 +11,7 @@ export function DraftProblems({ onClose }: { onClose(): void }): ReactNode {
   const show = ({ node, edge, path }: PlacedProblem): void => {
     onClose();
     if (/^(name|description|maxHops)$/.test(path)) openDialog('settings');
+    else if (/^tests\b/.test(path)) openDialog('tests');
     else select(node ? { node } : edge && { edge });
   };
   return problems.length > 0 ? <ProblemList problems={problems} onChoose={show} /> : <p>There are none.</p>;

@@ -6,6 +6,7 @@ import { nodeType } from '../state/node-types.ts';
 import { NodeIcon } from '../ui/node-icon.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { NodeLogs } from '../watch/node-logs.tsx';
+import { CursorPanel } from './cursor-panel.tsx';
 import { ExternalPanel } from './external-panel.tsx';
 import { NodeActivity, PauseButton } from './node-activity.tsx';
 import { NodeSettings } from './node-settings.tsx';
@@ -13,10 +14,12 @@ import { TryIt } from './try-it.tsx';
 import './inspector.css';
 
 function tabsOf({ type }: NodeFile): { id: string; label: string }[] {
-  const exercise = type === 'external' ? { id: 'exchange', label: 'Send and receive' } : { id: 'try', label: 'Try it' };
+  const { trial, cursor } = nodeType(type) ?? {};
   return [
     { id: 'settings', label: 'Settings' },
-    ...(nodeType(type)?.inputs ? [exercise] : []),
+    ...(type === 'external' ? [{ id: 'exchange', label: 'Send and receive' }] : []),
+    ...(trial ? [{ id: 'try', label: 'Try it' }] : []),
+    ...(cursor ? [{ id: 'cursor', label: 'Cursor' }] : []),
     { id: 'logs', label: 'Logs' },
   ];
 }
@@ -42,6 +45,7 @@ export default function NodeInspector({ name }: { name: string }): ReactNode {
           {tab === 'settings' && <NodeSettings name={name} node={node} />}
           {tab === 'exchange' && <ExternalPanel name={name} />}
           {tab === 'try' && <TryIt name={name} node={node} />}
+          {tab === 'cursor' && <CursorPanel name={name} />}
           {tab === 'logs' && <NodeLogs name={name} />}
         </div>
       </Tabs>

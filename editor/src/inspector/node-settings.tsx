@@ -11,6 +11,7 @@ import { nodeType, schemaOf } from '../state/node-types.ts';
 import { useNodeProblems } from '../state/problems.ts';
 import { useCanWrite } from '../state/session.ts';
 import { COMMON_FIELDS } from './common-fields.ts';
+import { ConnectionTest } from './connection-test.tsx';
 import { NodeForm, type NodeProps } from './node-form.tsx';
 import { fitsGrid, GRID_FIELDS, RouterGrid } from './router-grid.tsx';
 import { TimerTicks } from './timer-ticks.tsx';
@@ -67,6 +68,7 @@ export function NodeSettings(props: NodeProps): ReactNode {
       <Problems problems={problems.filter(({ field }) => IDENTITY.some((each) => field.split('.')[0] === each))} />
       {node.type === 'timer' && <TimerTicks {...props} />}
       {node.type === 'webhook' && <WebhookUrl name={name} />}
+      {nodeType(node.type)?.connectionTest && <ConnectionTest {...props} />}
       {hasGrid && <RouterGrid {...props} />}
       <NodeForm
         {...props}

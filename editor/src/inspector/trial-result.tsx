@@ -20,12 +20,19 @@ export function TrialResult({ trial, stale }: { trial: Trial; stale: boolean }):
       ) : (
         <h3 aria-live="polite">{outputs.length === 0 ? 'No output' : plural(outputs.length + omitted, 'output')}</h3>
       )}
-      {[...outputs.entries()].map(([index, { body, bytes, truncated, type, to }]) => (
+      {[...outputs.entries()].map(([index, { body, bytes, truncated, type, to, rejected }]) => (
         <div key={index} className="field">
           <p className="field-hint">
-            {to.length > 0 ? `To ${to.join(', ')}` : 'No edge leads on'} · {type} · {formatBytes(bytes)}
+            {rejected ? 'Dead letter' : to.length > 0 ? `To ${to.join(', ')}` : 'No edge leads on'} · {type} ·{' '}
+            {formatBytes(bytes)}
             {truncated && ' · only the start is shown'}
           </p>
+          {rejected && (
+            <Notice tone="danger">
+              <p>{rejected.detail}</p>
+              <p className="field-hint">{rejected.fix}</p>
+            </Notice>
+          )}
           <MessageBody body={body} />
         </div>
       ))}

@@ -1,5 +1,6 @@
 /** Pure edits of a network file. Each keeps the identity of what it leaves alone, so views can compare by reference. */
 import type { EdgeFile, NetworkFile, NodeFile } from '@millrace/engine/wire';
+import { renameInTests } from './rename-in-tests.ts';
 
 export type FieldPath = readonly (string | number)[];
 export type Ends = Pick<EdgeFile, 'from' | 'to'>;
@@ -104,7 +105,7 @@ export function removeNode(file: NetworkFile, name: string, schemaOf: SchemaOf):
   );
 }
 
-/** The node keeps its id, and so its backlog and state. Edges and routes follow. A taken name changes nothing. */
+/** The node keeps its id, and so its backlog and state. Edges, routes and tests follow. A taken name changes nothing. */
 export function renameNode(file: NetworkFile, before: string, after: string, schemaOf: SchemaOf): NetworkFile {
   const renamed = nodeOf(file, before);
   if (!renamed || nodeOf(file, after)) return file;
@@ -115,5 +116,6 @@ export function renameNode(file: NetworkFile, before: string, after: string, sch
     retargetNode(name === before ? setIn(node, ['id'], id === after ? undefined : id) : node, schemaOf, map),
   ]);
   const edges = file.edges?.map((edge) => setIn(setIn(edge, ['from'], map(edge.from)), ['to'], map(edge.to)));
-  return { ...file, nodes: Object.fromEntries(nodes), ...(edges && { edges }) };
+  const tests = renameInTests(file.tests, before, after);
+  return { ...file, nodes: Object.fromEntries(nodes), ...(edges && { edges }), ...(tests && { tests }) };
 }

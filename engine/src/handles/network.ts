@@ -7,6 +7,7 @@ import { testConnection } from '../runtime/connection-test.ts';
 import { tryNode } from '../runtime/trial.ts';
 import type { Scope } from '../scope.ts';
 import { readVersion } from '../store/networks.ts';
+import { runTenantTests } from '../testing/tenant-tests.ts';
 import { deadLetterApi } from './dead-letters.ts';
 import { edgeApi } from './edge.ts';
 import { nodeApi } from './node.ts';
@@ -54,6 +55,7 @@ export function networkApi(scope: Scope, network: string): NetworkApi {
     status: () => deployments.use(network, (deployment) => networkStatus(store, deployment)),
     try: (request) => tryNode(scope, network, request),
     test: (request) => testConnection(scope, network, request),
+    runTests: (request, signal) => runTenantTests(scope, network, request, signal),
     node: (node) => nodeApi({ scope, network, node }),
     edge: (from, to) => edgeApi(scope, network, from, to),
     get deadLetters() {

@@ -97,6 +97,7 @@ export const outlineSchema = z.strictObject({
     .array(z.strictObject({ text: z.string(), position }))
     .optional()
     .meta({ title: 'Notes', description: 'Text on the canvas. It changes nothing at run time.' }),
+  tests: z.record(z.string(), z.unknown()).optional(),
 });
 
 /** The fields of a node that belong to its type. */

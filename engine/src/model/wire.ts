@@ -1,4 +1,5 @@
-/** The shapes that cross HTTP. Types only, with no imports, so that the client can ship them. Times are ISO 8601. */
+/** The shapes that cross HTTP. Types only, so that the client can ship them. Times are ISO 8601. */
+import type { TestFile } from './wire-tests.ts';
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
@@ -39,6 +40,7 @@ export type * from './people.ts';
 export type * from './tenant-settings.ts';
 export type * from './wire-library.ts';
 export type * from './wire-secrets.ts';
+export type * from './wire-tests.ts';
 
 export type Role = 'owner' | 'admin' | 'user' | 'read_only';
 
@@ -78,6 +80,8 @@ export interface NetworkFile {
   nodes: Record<string, NodeFile>;
   edges?: EdgeFile[];
   notes?: NoteFile[];
+  /** By name. */
+  tests?: Record<string, TestFile>;
 }
 
 export type NetworkState = 'running' | 'paused';

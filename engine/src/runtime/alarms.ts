@@ -29,10 +29,10 @@ interface Ringing {
 }
 
 /** A held message that is passed on stands for itself, and anything else for the whole group. */
-const sourceOf = (output: Output, held: readonly Message[]): readonly Message[] =>
-  'trackingId' in output ? [output as Message] : held;
+export const sourced = (outputs: readonly Output[], held: readonly Message[]): Output[] =>
+  outputs.map((output) => ({ ...output, from: output.from ?? ('trackingId' in output ? [output as Message] : held) }));
 
-const lettersFor = (node: LiveNode, held: readonly HeldMessage[], error: Error): Letter[] =>
+export const lettersFor = (node: LiveNode, held: readonly HeldMessage[], error: Error): Letter[] =>
   held.map(({ edge, source, attempt, ...envelope }) => ({
     edge,
     from: source,
@@ -56,8 +56,7 @@ async function planExpiry({ scope, deployment, node, keys }: Ringing, uploads: U
     if (!first) continue;
     try {
       const made = (await node.nodeType.expire?.(held, { ...bench.toolsFor(0), config })) ?? [];
-      const sourced = made.map((output) => ({ ...output, from: output.from ?? sourceOf(output, held) }));
-      const outputs = await spilled(await inspectAll(scope, node, first, sourced), uploads);
+      const outputs = await spilled(await inspectAll(scope, node, first, sourced(made, held)), uploads);
       for (const { rejected } of outputs) if (rejected) scope.secrets.hideIn(rejected);
       emit(outbox, { deployment, node }, first, outputs);
       if (outputs.length === 0) filtered += held.length;

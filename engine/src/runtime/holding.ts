@@ -17,14 +17,16 @@ export interface HeldMessage extends Message {
 const headName = (key: string): string => `group:${key}`;
 const itemName = (key: string, nth: number): string => `held:${nth}:${key}`;
 
+type Entries = Pick<MemorySession, 'read' | 'write'>;
+
 /** A node's held messages, kept in its memory, for the message at `index`, which came by `edge`. */
 export class Holder implements Holding {
-  readonly #memory: MemorySession;
+  readonly #memory: Entries;
   readonly #index: number;
   readonly #edge: string;
   readonly #onAdd: () => void;
 
-  constructor(memory: MemorySession, index: number, edge: string, onAdd: () => void = () => {}) {
+  constructor(memory: Entries, index: number, edge: string, onAdd: () => void = () => {}) {
     this.#memory = memory;
     this.#index = index;
     this.#edge = edge;

@@ -17,11 +17,22 @@ function sumOf(name: string, json: string | undefined, by: number): number {
   throw refusal(detail, 'Use another key for the counter, or set this one to a number.');
 }
 
+/** Where a table's entries are kept. */
+export interface TableSource {
+  keyOf(name: string): string;
+  read(key: string): Promise<TableEntry>;
+}
+
+export const storedTable = (store: Store): TableSource => ({
+  keyOf: (name) => tableKey(store, name),
+  read: (key) => readTableEntry(store, key),
+});
+
 /** The table as the messages of one commit see it: what is stored, under their own writes. */
 export class TableSession {
   /** Why Redis could not be read. Whatever the node made of that must not be committed. */
   broken: unknown;
-  readonly #store: Store;
+  readonly #source: TableSource;
   readonly #entries = new Map<string, Promise<TableEntry>>();
   readonly #reads = new Set<TableEntry>();
   /** Each write stands for itself and all earlier ones to its key. */
@@ -29,8 +40,8 @@ export class TableSession {
   readonly #latest = new Map<string, TableWrite>();
   readonly #bytes: number[] = [];
 
-  constructor(store: Store) {
-    this.#store = store;
+  constructor(source: TableSource) {
+    this.#source = source;
   }
 
   /** The table for the message at `index`. */
@@ -82,7 +93,7 @@ export class TableSession {
   }
 
   #key(name: string): string {
-    if (name.length <= LIMITS.keyLength) return tableKey(this.#store, name);
+    if (name.length <= LIMITS.keyLength) return this.#source.keyOf(name);
     throw refusal(
       `A table key may have ${LIMITS.keyLength} characters, and this has ${name.length}.`,
       'Use a shorter key, or a hash of it.',
@@ -101,7 +112,7 @@ export class TableSession {
   #entry(key: string): Promise<TableEntry> {
     const entry =
       this.#entries.get(key) ??
-      readTableEntry(this.#store, key).catch((error: unknown) => {
+      this.#source.read(key).catch((error: unknown) => {
         this.broken = error;
         throw error;
       });

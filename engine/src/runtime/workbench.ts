@@ -9,7 +9,7 @@ import type { Scope } from '../scope.ts';
 import { Holder } from './holding.ts';
 import { MemorySession } from './memory-session.ts';
 import { type Reading, readingOf } from './reading.ts';
-import { TableSession } from './table-session.ts';
+import { storedTable, TableSession } from './table-session.ts';
 
 const LOG_LINES = 1000;
 const LOG_LINE_LENGTH = 2000;
@@ -56,7 +56,7 @@ export class Workbench implements Batch {
     this.#work = work;
     this.messages = work.messages;
     this.place = work.place;
-    this.table = new TableSession(scope.store);
+    this.table = new TableSession(storedTable(scope.store));
     this.memory = new MemorySession(scope.store, work.node);
   }
 

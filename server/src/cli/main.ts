@@ -8,11 +8,13 @@ import { registerLibrary } from './commands/library.ts';
 import { registerLinks } from './commands/links.ts';
 import { registerNetworks } from './commands/networks.ts';
 import { registerPeople } from './commands/people.ts';
+import { registerPollers } from './commands/pollers.ts';
 import { registerReceive } from './commands/receive.ts';
 import { registerRun } from './commands/run.ts';
 import { registerSecrets } from './commands/secrets.ts';
 import { registerSend } from './commands/send.ts';
 import { registerStatus } from './commands/status.ts';
+import { registerTest } from './commands/test.ts';
 import { registerValidate } from './commands/validate.ts';
 import { registerVersions } from './commands/versions.ts';
 import { examples } from './flags.ts';
@@ -32,8 +34,8 @@ function group(heading: string, ...registrations: ((program: Command) => void)[]
   for (const register of registrations) register(program);
 }
 
-group('With no server:', registerValidate, registerRun);
-group('Networks:', registerNetworks, registerStatus, registerVersions);
+group('With no server:', registerValidate, registerTest, registerRun);
+group('Networks:', registerNetworks, registerStatus, registerVersions, registerPollers);
 group('Shared by networks:', registerLibrary, registerLinks);
 group('Messages:', registerSend, registerReceive, registerInspect, registerHandles, registerDeadLetters);
 group('Access:', registerAccess, registerPeople, registerSecrets);

@@ -8,6 +8,7 @@ import type { Route, Services } from './route.ts';
 import { accountRoutes } from './routes/account.ts';
 import { auditRoutes } from './routes/audit.ts';
 import { bulkRoutes } from './routes/bulk.ts';
+import { cursorRoutes } from './routes/cursors.ts';
 import { deadLetterRoutes } from './routes/dead-letters.ts';
 import { draftRoutes } from './routes/drafts.ts';
 import { eventRoutes } from './routes/events.ts';
@@ -37,6 +38,7 @@ const API: readonly Route[] = [
   ...networkRoutes,
   ...versionRoutes,
   ...operationRoutes,
+  ...cursorRoutes,
   ...deadLetterRoutes,
   ...eventRoutes,
   ...draftRoutes,

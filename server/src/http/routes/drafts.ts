@@ -1,23 +1,10 @@
-import { FILE_LIMITS, type NetworkFile, parseNetworkFile, type Template } from '@millrace/engine';
-import demo from '../../../../examples/demo.yaml?raw';
-import orders from '../../../../examples/orders.yaml?raw';
-import weather from '../../../../examples/weather.yaml?raw';
-import { NETWORK, type Route, route } from '../route.ts';
+import { FILE_LIMITS, invalidNetwork, validateNetwork } from '@millrace/engine';
+import { validationFor } from '../network-file.ts';
+import { NETWORK, type Route, route, whileConnected } from '../route.ts';
 import { trialRequest } from '../schemas/requests.ts';
 import { pageOf, template, trial } from '../schemas/responses.ts';
-
-const EXAMPLES = [
-  { name: 'demo', text: demo, description: 'A timer makes up orders, which are priced and routed. It runs by itself.' },
-  {
-    name: 'orders',
-    text: orders,
-    description: 'Prices the orders that you send, and routes the large ones to review.',
-  },
-  { name: 'weather', text: weather, description: 'Splits a CSV file of daily weather into one JSON message a day.' },
-];
-
-const templates = (): Template[] =>
-  EXAMPLES.map(({ text, ...about }) => ({ ...about, file: parseNetworkFile(text).value as NetworkFile }));
+import { connectionTest, connectionTestRequest, testReport, testRequest } from '../schemas/tests.ts';
+import { readTemplates } from '../templates.ts';
 
 export const draftRoutes: readonly Route[] = [
   route(
@@ -29,7 +16,7 @@ export const draftRoutes: readonly Route[] = [
       needs: 'key',
       answer: pageOf(template),
     },
-    () => ({ items: templates(), next: null }),
+    async () => ({ items: await readTemplates(), next: null }),
   ),
   route(
     {
@@ -44,5 +31,39 @@ export const draftRoutes: readonly Route[] = [
       answer: trial,
     },
     ({ network, body }) => network.try(body),
+  ),
+  route(
+    {
+      id: 'testConnection',
+      method: 'post',
+      path: `${NETWORK}/test-connection`,
+      summary: 'Try the connection of one node of a draft, with real secrets, and change nothing.',
+      needs: 'operate',
+      body: connectionTestRequest,
+      maxBytes: 2 * FILE_LIMITS.bytes,
+      answer: connectionTest,
+    },
+    ({ network, body, audit }) => {
+      audit.add({ node: body.node });
+      return network.test(body);
+    },
+  ),
+  route(
+    {
+      id: 'runTests',
+      audit: false,
+      method: 'post',
+      path: `${NETWORK}/test`,
+      summary: "Run a draft's tests. They reach nothing outside, and nothing that the tenant has stored.",
+      needs: 'operate',
+      body: testRequest,
+      maxBytes: 2 * FILE_LIMITS.bytes,
+      answer: testReport,
+    },
+    async ({ services, tenant, network, body, response }) => {
+      const problems = await validateNetwork(body.file, await validationFor(services, tenant));
+      if (problems.length > 0) throw invalidNetwork(problems);
+      return network.runTests(body, whileConnected(response));
+    },
   ),
 ];

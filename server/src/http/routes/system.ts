@@ -1,4 +1,4 @@
-import { MillraceError, type NodeType, takesInput } from '@millrace/engine';
+import { canBeTried, MillraceError, type NodeType, takesInput } from '@millrace/engine';
 import { z } from 'zod';
 import { jsonSchemaOf } from '../openapi.ts';
 import { type Route, route } from '../route.ts';
@@ -16,6 +16,9 @@ function summaryOf(nodeType: NodeType): z.infer<typeof nodeTypeSummary> {
     category,
     inputs: takesInput(nodeType),
     outputs: category !== 'sink',
+    trial: canBeTried(nodeType),
+    connectionTest: nodeType.test !== undefined,
+    cursor: nodeType.cursor === true,
     starter: nodeType.starter ?? {},
     sends,
     schema: jsonSchemaOf(nodeType.config),

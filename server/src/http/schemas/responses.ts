@@ -61,6 +61,9 @@ export const nodeTypeSummary = z.object({
   category: z.enum(['source', 'transform', 'route', 'sink', 'exchange']),
   inputs: z.boolean().describe('Whether an edge may end at it.'),
   outputs: z.boolean().describe('Whether it sends anything.'),
+  trial: z.boolean().describe('Whether it can be tried on a message.'),
+  connectionTest: z.boolean().describe('Whether it has a connection to test.'),
+  cursor: z.boolean().describe('Whether it keeps a cursor that can be seen and reset.'),
   starter: z.looseObject({}).describe('The fields of a new node.'),
   sends: z.string().optional(),
   schema: z.looseObject({}).describe("The JSON Schema of the type's own fields."),
@@ -76,6 +79,7 @@ export const networkFile: z.ZodType<wire.NetworkFile> = z.object({
   nodes: z.record(z.string(), z.looseObject({ type: z.string() }).describe('/v1/node-types gives the other fields.')),
   edges: z.array(z.looseObject({ from: z.string(), to: z.string() })).optional(),
   notes: z.array(z.object({ text: z.string(), position: z.object({ x: z.number(), y: z.number() }) })).optional(),
+  tests: z.record(z.string(), z.custom<wire.TestFile>().meta({ type: 'object' })).optional(),
 });
 
 export const deployed = z.object({ version: z.int() });
@@ -96,7 +100,7 @@ export const change: z.ZodType<wire.Change> = z.object({
   ),
 });
 
-const failure = z.object({
+export const failure = z.object({
   code: z.string(),
   detail: z.string(),
   fix: z.string().optional(),
@@ -195,7 +199,14 @@ export const template: z.ZodType<wire.Template> = z.object({
 
 export const trial: z.ZodType<wire.Trial> = z.object({
   outputs: z.array(
-    z.object({ body: z.string(), bytes: z.int(), truncated: z.boolean(), type: z.string(), to: z.array(z.string()) }),
+    z.object({
+      body: z.string(),
+      bytes: z.int(),
+      truncated: z.boolean(),
+      type: z.string(),
+      to: z.array(z.string()),
+      rejected: failure.optional().describe('Why it would be a dead letter instead.'),
+    }),
   ),
   omitted: z.int().optional().describe('How many more outputs there were than are listed.'),
   logs: z.array(logEntry),
