@@ -17,7 +17,8 @@ const sink = (fields, edge = QUICK) => ({
 const bodiesOf = (api) => api.requests.map(({ body }) => String(body));
 const edgeOf = (network) => network.edge('intake', 'step1');
 const drained = (network) => expect.poll(() => edgeOf(network), WAIT).toMatchObject({ depth: 0 });
-const failuresOf = async (network) => (await network.deadLetters()).map(({ code, error }) => `${code} ${error}`).sort();
+const failuresOf = async (network) =>
+  (await network.deadLetters()).map(({ failure, error }) => `${failure.code} ${error}`).sort();
 const stuckOn = (network, code) =>
   expect.poll(async () => JSON.stringify(await edgeOf(network)), WAIT).toMatch(new RegExp(`"waiting".*${code}`));
 
@@ -55,7 +56,7 @@ it('uses no attempt in any outage, waits as it is told, and repeats only the req
   expect(new Set(api.requests.map(({ headers }) => headers['idempotency-key'])).size).toBe(4);
   expect(await network.deadLetters()).toEqual([]);
 
-  script.push('hang', { status: 429, headers: { 'retry-after': '600' } });
+  script.push('hang', ...Array(10).fill({ status: 429, headers: { 'retry-after': '600' } }));
   await network.redeploy(sink({ url: api.origin, timeout: '1s' }, ONCE));
   await network.send('e');
   await stuckOn(network, 'answered 429');

@@ -81,7 +81,7 @@ async function poll(settings: PollConfig, caller: Caller, tools: MessageTools): 
 
 export const httpPoll = defineNode({
   type: 'http-poll',
-  title: 'Poll HTTP',
+  title: 'HTTP poller',
   summary: 'Reads a JSON list page by page on each tick, and sends each new item once.',
   icon: 'globe',
   category: 'source',
