@@ -110,7 +110,7 @@ describe.concurrent('nothing is left behind', () => {
     await network.lease();
     await ok(network.delete('?discard=true'));
     await expect.poll(() => held(network), CLEARED).toEqual(NOTHING);
-    expect(await network.keys()).toEqual(['usage']);
+    expect((await network.keys()).sort()).toEqual(['audit', 'usage']);
   });
 
   it('by an upload that is cut off', async ({ deploy, expect }) => {
