@@ -29,6 +29,8 @@ async function open(wire: Wire, connection: Connection, tls?: TlsSettings): Prom
     database,
     password,
     ssl: tls && { ...tls, verifyIdentity: tls.rejectUnauthorized },
+    // MySQL's default login needs this without TLS, where the server is taken on trust anyway.
+    allowPublicKeyRetrieval: !tls,
     // With this flag a server may ask the client for any of its files.
     flags: ['-LOCAL_FILES'],
     charset: 'UTF8MB4_GENERAL_CI',
