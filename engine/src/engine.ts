@@ -6,6 +6,7 @@ import { Finder } from './runtime/finder.ts';
 import { Signals } from './runtime/signals.ts';
 import { Turns } from './runtime/turns.ts';
 import { Scope, type Services } from './scope.ts';
+import type { Store } from './store/store.ts';
 
 export interface EngineOptions extends Omit<Services, 'dispatcher' | 'signals' | 'turns' | 'linked'> {
   readonly tenants: TenantDirectory;
@@ -53,6 +54,11 @@ export class Engine {
 
   tenant(tenant: Tenant): TenantApi {
     return tenantApi(this.#scopeOf(tenant));
+  }
+
+  /** For what is kept beside the networks, such as telemetry. */
+  storeOf(tenant: Tenant): Store {
+    return this.#scopeOf(tenant).store;
   }
 
   #scopeOf(tenant: Tenant): Scope {

@@ -2,8 +2,9 @@ import type { Redis } from 'ioredis';
 import type { Fetch } from './model/node-tools.ts';
 import type { Connect, Grants } from './model/node-type.ts';
 import type { Quota } from './model/tenant-settings.ts';
-import type { Json } from './model/wire.ts';
+import type { HubRecord, Json } from './model/wire.ts';
 import type { MessageType } from './model/wire-library.ts';
+import type { Store } from './store/store.ts';
 
 /** A tenant's own key. */
 export interface Cipher {
@@ -55,6 +56,12 @@ export interface TenantDirectory {
   recheck(id: string): void;
   /** The tenant named `receiver`, if the owners of both have agreed that `sender` may send to it. */
   linked(sender: Tenant, receiver: string): Promise<Tenant | undefined>;
+}
+
+/** Where nodes report to. */
+export interface Telemetry {
+  /** Checks the records, and stores them in order. */
+  report(store: Store, records: readonly HubRecord[]): Promise<void>;
 }
 
 /** Bytes from `start` up to, and not including, `end`. */

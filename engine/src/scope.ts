@@ -5,7 +5,7 @@ import { Doors } from './external/doors.ts';
 import { Inspectors } from './library/inspectors.ts';
 import type { NodeTypes } from './model/node-type.ts';
 import { Deployments } from './networks/deployments.ts';
-import type { BlobStore, Logger, Tenant } from './ports.ts';
+import type { BlobStore, Logger, Telemetry, Tenant } from './ports.ts';
 import type { Dispatcher } from './runtime/dispatcher.ts';
 import { Instances } from './runtime/instances.ts';
 import { Listeners } from './runtime/listeners.ts';
@@ -23,6 +23,7 @@ export interface Services {
   readonly blobs: BlobStore;
   readonly sandbox: SandboxPool;
   readonly log: Logger;
+  readonly telemetry: Telemetry;
   readonly dispatcher: Dispatcher;
   readonly signals: Signals;
   readonly turns: Turns;

@@ -8,6 +8,8 @@ export const EVENT_TYPES = [
   'audit.recorded',
   'network.deployed',
   'network.removed',
+  'state.transition',
+  'quality.breach',
 ] as const;
 
 export type EventType = (typeof EVENT_TYPES)[number];

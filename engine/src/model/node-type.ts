@@ -4,7 +4,7 @@ import type { z } from 'zod';
 import type { Body, BulkRef, Message, Output } from './message.ts';
 import type { HookArrival, HookRequest, Listener, ListenerContext } from './node-doors.ts';
 import type { Fetch, MessageTools } from './node-tools.ts';
-import type { Json, NodeCategory } from './wire.ts';
+import type { HubRecord, Json, NodeCategory } from './wire.ts';
 
 /** Consecutive messages of one lane, to be handled in order. */
 export interface Batch {
@@ -91,6 +91,11 @@ export interface NodeContext extends NodeIdentity {
   readonly functions: ReadonlyMap<string, string>;
   /** Stores the first messages of a batch with another tenant, once however often it is called. Gives how many. */
   forward(target: LinkTarget, batch: Batch): Promise<number>;
+  /**
+   * Stores records in the tenant's hub, in order, or rejects with the reason. A message may be run again, so each needs
+   * an `id` that is the same every time. A trial and a network's test store nothing.
+   */
+  report(records: readonly (HubRecord & { id: string })[]): Promise<void>;
 }
 
 /** A node that is running. It lives until its behaviour changes. */

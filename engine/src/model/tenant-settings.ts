@@ -3,6 +3,8 @@ export interface Quota {
   readonly queuedBytes: number;
   readonly bulkBytes: number;
   readonly tableBytes: number;
+  /** Past it, the oldest telemetry is dropped. */
+  readonly telemetryBytes: number;
   /** In all of its networks together. */
   readonly nodes: number;
   /** On each server. 0 is no limit. */
@@ -48,7 +50,7 @@ export interface TenantChange {
 }
 
 /** How much of each stored quota is taken. */
-export type Used = Pick<Quota, 'queuedBytes' | 'bulkBytes' | 'tableBytes' | 'nodes'>;
+export type Used = Pick<Quota, 'queuedBytes' | 'bulkBytes' | 'tableBytes' | 'telemetryBytes' | 'nodes'>;
 
 export interface Usage {
   readonly used: Used;

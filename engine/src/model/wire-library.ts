@@ -4,6 +4,15 @@ import type { Attributes, Json, Problem } from './wire.ts';
 /** A JSON Schema of draft 2020-12, or of 2019-09 or 7 if its `$schema` says so. */
 export type JsonSchema = { [keyword: string]: Json };
 
+/** The least scores, from 0 to 1, that quality results may have. */
+export interface QualityThresholds {
+  minScore?: number;
+  /** By the rule's name. */
+  rules?: Record<string, number>;
+  /** The datasets that they apply to. Default: the one with the type's name. */
+  datasets?: string[];
+}
+
 export interface MessageTypeDefinition {
   description?: string;
   /** A body of this type. It must fit the schema. */
@@ -13,6 +22,7 @@ export interface MessageTypeDefinition {
   enforce?: boolean;
   /** A module whose default export takes a message and returns attributes to add to it. */
   auditor?: string;
+  quality?: QualityThresholds;
 }
 
 export interface FunctionDefinition {
@@ -35,7 +45,7 @@ export interface TenantConfig {
   version: number;
 }
 
-export type MessageTypeSummary = Omit<MessageType, 'sample' | 'schema' | 'enforce' | 'auditor'> & {
+export type MessageTypeSummary = Omit<MessageType, 'sample' | 'schema' | 'enforce' | 'auditor' | 'quality'> & {
   enforce: boolean;
   audited: boolean;
 };

@@ -38,6 +38,7 @@ export interface PageRequest {
 
 export type * from './people.ts';
 export type * from './tenant-settings.ts';
+export type * from './wire-hub.ts';
 export type * from './wire-library.ts';
 export type * from './wire-secrets.ts';
 export type * from './wire-tests.ts';

@@ -40,6 +40,7 @@ export async function setupOf(scope: Scope, network: string, node: NetworkNode &
       grants,
       functions: library.functions,
       forward: (target, batch) => forward(scope, target, batch),
+      report: (records) => scope.services.telemetry.report(store, records),
     },
   };
 }

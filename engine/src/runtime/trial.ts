@@ -103,9 +103,8 @@ export async function tryNode(scope: Scope, network: string, request: TrialReque
   }
   const setup = async (): Promise<Setup> => {
     const real = await setupOf(scope, network, node);
-    return request.allowFetch
-      ? real
-      : { ...real, context: { ...real.context, connect: refuseCall, fetch: refuseCall } };
+    const calls = request.allowFetch ? {} : { connect: refuseCall, fetch: refuseCall };
+    return { ...real, context: { ...real.context, ...calls, report: async () => {} } };
   };
   return scope.withUploads(async (uploads) => {
     const message = sampleFor(node, request, await uploads.fit(request.message?.body ?? ''));

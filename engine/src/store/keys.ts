@@ -60,6 +60,13 @@ export type KeyKind =
   | 'bulk-sizes'
   /** Sorted set: a backup → until when it suspends deletion. */
   | 'bulk-holds'
+  /** Hash by kind and the first character of an id: id → an entry. lua/lib/telemetry.lua gives its shape. */
+  | 'telemetry'
+  /** Sorted sets by kind and digest: the entries in one index, in order of time. By kind: id → when it expires. */
+  | 'telemetry-index'
+  | 'telemetry-expiry'
+  /** Hash: a kind of telemetry → its bytes. */
+  | 'telemetry-bytes'
   /** Capped lists, newest first, by node uid and by edge uid. */
   | 'log'
   | 'tail';

@@ -13,6 +13,7 @@ import leases from './lua/lib/leases.lua?raw';
 import letters from './lua/lib/letters.lua?raw';
 import memory from './lua/lib/memory.lua?raw';
 import table from './lua/lib/table.lua?raw';
+import telemetry from './lua/lib/telemetry.lua?raw';
 import { asUnavailable } from './redis.ts';
 
 /** With `allow-oom` a full Redis can still drain. The commit stops admitting messages well before it is full. */
@@ -29,6 +30,7 @@ const PRELUDE = [
   table,
   memory,
   events,
+  telemetry,
 ].join('\n');
 
 export interface Script {

@@ -135,6 +135,7 @@ export class Player {
       fetch: this.#fetch,
       connect: refuse,
       forward: refuse,
+      report: async () => {},
     };
   }
 }

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { createSandbox, Engine, type Logger, openBlobStore } from '@millrace/engine';
 import { nodeTypes } from '@millrace/nodes';
+import { Hub, telemetry } from '@millrace/telemetry';
 import { type SecretsOptions, Tenants } from '@millrace/tenants';
 import { destination, pino } from 'pino';
 import { createApp } from '../http/app.ts';
@@ -76,7 +77,8 @@ async function assemble(options: ServerOptions, log: Logger, teardown: Teardown)
   const erasing = setInterval(() => tenants.deletion.finishAll(blobs), ERASE_AGAIN_MS);
   teardown.add(() => clearInterval(erasing));
 
-  const engine = new Engine({ redis, nodeTypes, tenants, blobs, sandbox, log });
+  const engine = new Engine({ redis, nodeTypes, tenants, blobs, sandbox, telemetry, log });
+  const hub = new Hub(engine);
   teardown.add(() => engine.stop());
   await engine.start();
   const demo = options.demo ? await prepareDemo({ data, engine, tenants, sandbox }) : undefined;
@@ -84,6 +86,7 @@ async function assemble(options: ServerOptions, log: Logger, teardown: Teardown)
   const stopping = new AbortController();
   const app = createApp({
     engine,
+    hub,
     tenants,
     nodeTypes,
     sandbox,

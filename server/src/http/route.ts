@@ -9,6 +9,7 @@ import type {
   Tenant,
   TenantApi,
 } from '@millrace/engine';
+import type { Hub } from '@millrace/telemetry';
 import type { LoadedTenant, Need, Person, Principal, Tenants } from '@millrace/tenants';
 import type { Request, Response } from 'express';
 import type { z } from 'zod';
@@ -17,6 +18,7 @@ import { onLapse } from './lapse.ts';
 import type { RateLimit } from './rate-limit.ts';
 
 export const TENANT = '/v1/tenants/:tenant';
+export const HUB = `${TENANT}/hub` as const;
 export const NETWORK = `${TENANT}/networks/:network` as const;
 export const NODE = `${NETWORK}/nodes/:node` as const;
 export const EDGE = `${NETWORK}/edges/:from/:to` as const;
@@ -25,6 +27,7 @@ export type Params = Partial<Record<'tenant' | 'network' | 'node' | 'from' | 'to
 
 export interface Services {
   readonly engine: { tenant(tenant: Tenant): TenantApi; ready(): Promise<boolean> };
+  readonly hub: Hub;
   readonly tenants: Tenants;
   readonly nodeTypes: NodeTypes;
   /** Under a tenant's path, it is confined to that tenant's share. */

@@ -5,5 +5,6 @@ return reply({
   queuedBytes = queuedBytes() + seenBytes(),
   bulkBytes = number(usage.bulkBytes),
   tableBytes = number(usage.tableBytes),
+  telemetryBytes = select(2, telemetryBytes()),
   nodes = number(usage.nodes),
 })

@@ -16,6 +16,7 @@ const QUOTAS: Readonly<Record<keyof Quota, string>> = {
   queuedBytes: 'messages waiting in Redis',
   bulkBytes: 'bodies in bulk storage',
   tableBytes: 'the table',
+  telemetryBytes: 'runs, traces, metrics and the like',
   nodes: 'nodes in all networks',
   requestsPerSecond: 'on each server; 0 is no limit',
   sandboxBytes: 'the memory of each function',

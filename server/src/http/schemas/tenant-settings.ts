@@ -7,6 +7,7 @@ const stored = z.object({
   queuedBytes: z.int().min(0).describe('Messages waiting in Redis.'),
   bulkBytes: z.int().min(0).describe('Bodies in bulk storage.'),
   tableBytes: z.int().min(0),
+  telemetryBytes: z.int().min(0).describe('Runs, traces, metrics and the like. Past it, the oldest are dropped.'),
   nodes: z.int().min(0).describe('In all networks together.'),
 });
 

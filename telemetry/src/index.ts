@@ -1,0 +1,7 @@
+export { Hub, type RunDriver, telemetry } from './hub.ts';
+export { HUB_LIMITS } from './limits.ts';
+export { hubRecord } from './records/check.ts';
+export * as hubFields from './records/fields.ts';
+export * as hubSchemas from './records/schemas.ts';
+export { recoveryOf, shownRun } from './runs/run.ts';
+export type { TenantHub } from './tenant-hub.ts';
