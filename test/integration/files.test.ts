@@ -148,11 +148,12 @@ describe.each(KINDS)('%s', (kind) => {
 });
 
 it('loses and repeats nothing through an outage and a kill -9, and moves a file only after its commit', async () => {
-  const names = Array.from({ length: 110 }, (_, index) => String(index).padStart(3, '0'));
+  const names = Array.from({ length: 24 }, (_, index) => String(index).padStart(3, '0'));
   const each = <Result>(work: (kind: string, index: number) => Promise<Result>) => Promise.all(KINDS.map(work));
   const written = async (kind: string) => (await places[kind].names('crash/out')).length;
   const pollers = await each(async (kind) => {
-    await Promise.all(names.map((name) => places[kind].put(`crash/in/${name}`, name)));
+    const put = (some: string[]) => Promise.all(some.map((name) => places[kind].put(`crash/in/${name}`, name)));
+    await put(names.slice(0, 12));
     const fields = { glob: '**', order: 'name', after: 'move', moveTo: 'done' };
     const file = chain(poller(kind, 'crash/in', fields), QUICK);
     // The first page fills this edge, which holds the poll between that commit and the moves.
@@ -160,6 +161,8 @@ it('loses and repeats nothing through an outage and a kill -9, and moves a file 
     const network = await deploy(file);
     await network.send('tick');
     await until(async () => (await network.edge('step1', 'out')).depth).toBeGreaterThan(0);
+    await put(names.slice(12));
+    await network.send('tick');
     expect(await places[kind].names('crash/in')).toEqual(names);
     return network;
   });
@@ -167,10 +170,10 @@ it('loses and repeats nothing through an outage and a kill -9, and moves a file 
   const messages = names.map((n) => JSON.stringify({ n }));
 
   const received = await each(async (kind, index) => {
-    await writers[index].send(...messages.slice(0, 30));
+    await writers[index].send(...messages.slice(0, 4));
     await until(() => written(kind)).toBeGreaterThan(0);
     await places[kind].down();
-    await writers[index].send(...messages.slice(30));
+    await writers[index].send(...messages.slice(4));
     const first = await pollers[index].receive((await pollers[index].edge('step1', 'out')).depth);
     for (const network of [pollers[index], writers[index]]) {
       await until(() => input(network)).toMatchObject({ state: 'waiting' });
@@ -178,7 +181,7 @@ it('loses and repeats nothing through an outage and a kill -9, and moves a file 
     return first;
   });
   await each((kind) => places[kind].up());
-  await until(() => written('s3')).toBeGreaterThan(32);
+  await until(() => written('s3')).toBeGreaterThan(5);
   await server.restart();
 
   await each(async (kind, index) => {

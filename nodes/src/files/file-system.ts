@@ -38,6 +38,8 @@ export interface FileSystem {
   /** Makes the folders on the way. */
   move(from: string, to: string): Promise<void>;
   remove(path: string): Promise<void>;
+  /** Makes the moves and removals so far outlast a power cut. */
+  sync?(): Promise<void>;
   close(): void;
 }
 

@@ -79,6 +79,16 @@ it('sends the oldest first, and leaves a growing file for a later poll', async (
   expect(await poll()).toEqual(['growing..']);
 });
 
+it('pages through a large folder in order', async () => {
+  const { root, poll, at } = await polled({ settle: '0s', order: 'name', after: 'delete' });
+  const names = Array.from({ length: 230 }, (_, index) => String(1000 + index));
+  await Promise.all(names.map((name) => writeFile(at(name), name)));
+  const left = [];
+  expect(await poll(async () => void left.push((await readdir(root)).length))).toEqual(names);
+  expect([left[0], await readdir(root)]).toEqual([230, []]);
+  expect(left.length).toBeGreaterThan(2);
+});
+
 it('drops what it read of a file that changed meanwhile', async () => {
   const { poll, at } = await polled({ settle: '0s' });
   await writeFile(at('a'), 'half');

@@ -62,6 +62,7 @@ async function renameIfFree(from: string, to: string): Promise<boolean> {
 /** The server's own disk, within the granted folders. Every call checks afresh where its path leads. */
 export class LocalFiles implements FileSystem, Renaming {
   readonly #grants: readonly string[];
+  readonly #unsynced = new Set<string>();
 
   constructor(grants: readonly string[]) {
     this.#grants = grants;
@@ -107,21 +108,38 @@ export class LocalFiles implements FileSystem, Renaming {
 
   async move(from: string, to: string): Promise<void> {
     await this.makeFolder(dirname(to));
-    await this.rename(from, to, true);
+    await this.#at(from, (source) =>
+      this.#at(to, async (target) => {
+        await rename(source, target);
+        this.#unsynced.add(dirname(target)).add(dirname(source));
+      }),
+    );
   }
 
   remove(path: string): Promise<void> {
-    return this.#at(path, unlink);
+    return this.#at(path, async (real) => {
+      await unlink(real);
+      this.#unsynced.add(dirname(real));
+    });
   }
 
+  async sync(): Promise<void> {
+    for (const folder of this.#unsynced) {
+      this.#unsynced.delete(folder);
+      await syncFolder(folder).catch((error: unknown) => unlessMissing(explain(error, folder)));
+    }
+  }
+
+  /** One level at a time, so that a granted folder that was unmounted is not made anew. */
   async makeFolder(folder: string): Promise<void> {
     const real = await grantedFolder(folder, this.#grants);
-    try {
-      const first = await mkdir(real, { recursive: true });
-      for (let made = real; first && made.length >= first.length; made = dirname(made)) await syncFolder(dirname(made));
-    } catch (error) {
-      throw explain(error, folder);
-    }
+    if (await lstat(real).catch(() => undefined)) return;
+    await this.makeFolder(dirname(real));
+    await this.#at(real, async (path) => {
+      // Another lane may have made it meanwhile.
+      await mkdir(path).catch((error: unknown) => hasCode(error, 'EEXIST') || Promise.reject(error));
+      await syncFolder(dirname(path));
+    });
   }
 
   create(path: string, chunks: Chunks): Promise<number> {
@@ -142,6 +160,7 @@ export class LocalFiles implements FileSystem, Renaming {
     return this.#at(to, async (target) => {
       if (replace) await rename(source, target);
       else if (!(await renameIfFree(source, target))) return false;
+      this.#unsynced.delete(dirname(target));
       await syncFolder(dirname(target));
       return true;
     });
@@ -152,6 +171,10 @@ export class LocalFiles implements FileSystem, Renaming {
   /** No `work` follows a link in the last place, so only the folder needs resolving. */
   async #at<Result>(path: string, work: (real: string) => Promise<Result>): Promise<Result> {
     const real = join(await grantedFolder(dirname(path), this.#grants), basename(path));
-    return work(real).catch((error: unknown) => Promise.reject(explain(error, path)));
+    return work(real).catch(async (error: unknown) => {
+      // A granted folder that went away meanwhile is an outage, and no fault of this file.
+      await grantedFolder(dirname(path), this.#grants);
+      throw explain(error, path);
+    });
   }
 }

@@ -68,6 +68,7 @@ export class FilePoller implements NodeInstance {
       this.#rounds.set(lane, round);
       const { done = 0, fresh = 0 } = resumed ? progress : {};
       const page = await this.#page(round.files.slice(done - fresh, done + PAGE_FILES), fresh, ledger, tools);
+      await this.#system.sync?.();
       ledger.save();
 
       if (page.count > 0) {
