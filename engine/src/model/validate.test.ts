@@ -71,7 +71,7 @@ describe('validation', () => {
     expect(await faultsOf(readFileSync(new URL(name, examples), 'utf8'))).toEqual([]);
   });
 
-  it.each(['network-file.md', 'timer.md'])('accepts the network shown in docs/%s', async (name) => {
+  it.each(['network-file.md', 'timer.md', 'testing.md'])('accepts the network shown in docs/%s', async (name) => {
     const page = readFileSync(new URL(`../docs/${name}`, examples), 'utf8');
     expect(await faultsOf(/```yaml\n(.*?)```/s.exec(page)[1])).toEqual([]);
   });

@@ -62,8 +62,8 @@ export class Rehearsal {
       return;
     }
     const node = this.#deployment.node('send' in step ? step.send : step.fire);
-    const tick = (at?: string): Output =>
-      (node.nodeType.schedule?.(node.config) as Schedule).output(at === undefined ? now : Date.parse(at));
+    const schedule = node.nodeType.schedule?.(node.config) as Schedule;
+    const tick = (at?: string): Output => schedule.output(at === undefined ? now : Date.parse(at));
     const output = 'send' in step ? outputOf(step) : tick(step.at);
     const id = trackingId(newOrigin(), 0);
     const cause: Message = { ...unsent('text', node.name, output), id, trackingId: id };
