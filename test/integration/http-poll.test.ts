@@ -172,3 +172,15 @@ it('tests the connections of both clients, and changes nothing', async ({ deploy
   api.down();
   expect(await test('http-request', 'dummy-token')).toMatchObject({ ok: false, failure: { code: 'FETCH_FAILED' } });
 });
+
+it('sets aside an item that breaks its enforced type, goes on, and sends it on a replay', async ({ tenant }) => {
+  const api = await startHttp(() => ({ body: '[{"id":1},{"id":"two"},{"id":3}]' }));
+  await ok(tenant.put('/types/row', { enforce: true, schema: { properties: { id: { type: 'integer' } } } }));
+  const network = await tenant.deploy(polling({ url: api.origin, key: 'id', sends: 'row' }), 'typed');
+  expect(await pollOnce(network)).toEqual(['{"id":1}', '{"id":3}']);
+  expect(await pollOnce(network)).toEqual([]);
+  const { items } = await ok(network.get('/dead-letters'));
+  expect(items).toMatchObject([{ from: 'poll', to: 'out', failure: { code: 'TYPE_MISMATCH' } }]);
+  await ok(network.post('/dead-letters/replay', {}));
+  expect(await network.receive(1)).toEqual(['{"id":"two"}']);
+});

@@ -1,3 +1,4 @@
+import { Outage } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Message, Output } from '../model/message.ts';
 import type { BatchResult } from '../model/node-type.ts';
@@ -41,6 +42,24 @@ export async function inspectOutputs(inspector: Inspector, node: string, work: W
     );
     if (next > found.results.length) return { ...made, results, error: found.error };
     results.push(inspected);
+  }
+  return { ...made, results };
+}
+
+/** A poller would meet a refused item again on every tick, so that item is withheld and the others go on. */
+export async function inspectPolled(inspector: Inspector, node: string, work: Work, made: Results): Promise<Results> {
+  const results: Output[][] = [];
+  for (const [index, outputs] of made.results.entries()) {
+    const kept: Output[] = [];
+    while (kept.length < outputs.length) {
+      const rest = outputs.slice(kept.length).map((output) => [output]);
+      const each = { messages: rest.map(() => work.messages[index] as Message), hadEffect: true };
+      const { results: passed, error } = await inspectOutputs(inspector, node, each, { results: rest });
+      if (error instanceof Outage) return { results, error };
+      for (const outputs of passed) kept.push(...outputs);
+      if (error) kept.push({ ...(outputs[kept.length] as Output), withheld: error });
+    }
+    results.push(kept);
   }
   return { ...made, results };
 }

@@ -49,4 +49,6 @@ export interface Output {
   readonly from?: readonly Message[];
   /** Makes it a dead letter of the edge that the input came by: a bad part of a message whose other parts go on. */
   readonly rejected?: Error;
+  /** Makes it a dead letter of each edge that it would have taken, so that a replay sends it on. */
+  readonly withheld?: Error;
 }

@@ -112,6 +112,9 @@ export function emit(outbox: Outbox, place: Place, input: Message, outputs: read
     if (output.rejected && edge) {
       const id = messageId(input.id, edge.uid, index);
       outbox.deadLetter(edge, { ...message, id, type: input.type }, output.rejected, 1);
+    } else if (output.withheld) {
+      for (const onward of edgesFor(node, output))
+        outbox.deadLetter(onward, { ...message, id: messageId(input.id, onward.uid, index) }, output.withheld, 1);
     } else {
       outbox.send(output.to ? edgesFor(node, output) : node.outputs.values(), message, input.id, index);
     }

@@ -1,5 +1,5 @@
 import type { Uploads } from '../bulk/uploads.ts';
-import { inspectOutputs } from '../library/outputs.ts';
+import { inspectOutputs, inspectPolled } from '../library/outputs.ts';
 import { Outage } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Message, Output } from '../model/message.ts';
@@ -64,7 +64,7 @@ async function gather(
     if (outbox.bytes + tableBytes > mostBytes || outbox.deepest >= mostMessages) return { done, filtered };
     const again = bench.again?.index === done ? bench.again : undefined;
     const emitted = (done === 0 && offer.progress?.emitted) || 0;
-    for (const { rejected } of outputs) if (rejected) scope.secrets.hideIn(rejected);
+    for (const { rejected, withheld = rejected } of outputs) if (withheld) scope.secrets.hideIn(withheld);
     try {
       const fitted = needsSpilling(outputs) ? await spilled(outputs, uploads) : outputs;
       emit(outbox, place, input, fitted, { emitted, more: again !== undefined });
@@ -101,7 +101,7 @@ async function resultsOf(
   const made = await running.process(bench);
   const inspector = scope.inspectors.of(edge.to.sends);
   if (!inspector) return made;
-  const kept = await inspectOutputs(inspector, edge.to.name, bench, made);
+  const kept = await (edge.to.nodeType.cursor ? inspectPolled : inspectOutputs)(inspector, edge.to.name, bench, made);
   if (kept.results.length < made.results.length) running.slowTo(kept.results.length);
   return kept;
 }

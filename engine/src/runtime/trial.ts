@@ -121,7 +121,8 @@ export async function tryNode(scope: Scope, network: string, request: TrialReque
     const outputs: TrialOutput[] = [];
     for (const output of all.slice(0, SHOWN_OUTPUTS)) {
       const { body, ...about } = shown(node, output, await startOf(trial.tools.stream(output.body)));
-      const rejected = output.rejected && failureOf(scope.secrets.hideIn(output.rejected), Date.now());
+      const refusal = output.rejected ?? output.withheld;
+      const rejected = refusal && failureOf(scope.secrets.hideIn(refusal), Date.now());
       outputs.push({
         body: scope.secrets.hide(body, about.truncated),
         ...about,

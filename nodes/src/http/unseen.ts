@@ -24,7 +24,7 @@ export async function unseen(settings: PollConfig, items: readonly ExactJson[], 
     const missing = paths[values.indexOf(null)];
     const name = missing || paths.length === 0 ? `item:${body}` : `key:${writeExact(values)}`;
     if (!byName.has(name))
-      byName.set(name, { body, type: 'json', part: true, rejected: missing && noKey(missing.path) });
+      byName.set(name, { body, type: 'json', part: true, withheld: missing && noKey(missing.path) });
   }
   const times = await memory.getMany([...byName.keys()]);
   const now = Date.now();
