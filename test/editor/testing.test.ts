@@ -22,6 +22,14 @@ it('tests a connection, resets a cursor, and writes and runs tests', async ({ pa
   const file = await pollingNetwork();
   file.nodes.rows = { type: 'convert', from: 'csv', to: 'json' };
   file.nodes.archive = { type: 'folder-write', folder: '/srv/outbox' };
+  file.nodes.db = {
+    type: 'sql-write',
+    dialect: 'postgres',
+    host: 'db.example.com',
+    database: 'a',
+    user: 'a',
+    table: 'a',
+  };
   const network = await tenant.deploy(file);
   await ok(network.post('/nodes/clock/fire'));
   await network.receive(2);
@@ -30,6 +38,15 @@ it('tests a connection, resets a cursor, and writes and runs tests', async ({ pa
   await press('Test connection');
   await page.getByRole('region', { name: 'Connection test' }).getByText(/grant/).first().waitFor();
   expect(await tabs()).toEqual(['Settings', 'Logs']);
+
+  await visit('networks/main/nodes/db');
+  const pem = '-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n';
+  await page.getByRole('button', { name: 'More settings' }).scrollIntoViewIfNeeded();
+  await look('long-form');
+  await press('More settings');
+  await page.evaluate((text) => navigator.clipboard.writeText(text), pem);
+  await page.getByLabel('CA certificate').press('ControlOrMeta+v');
+  await expect.poll(() => page.getByLabel('CA certificate').inputValue()).toBe(pem);
 
   await visit('networks/main/nodes/rows');
   await page.getByRole('tab', { name: 'Try it' }).click();

@@ -1,16 +1,19 @@
 import { isRecord } from '@millrace/engine/model';
-import { ArrowUp, Plus, Trash2 } from 'lucide-react';
+import { ArrowUp, ChevronDown, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { FieldPath } from '../state/edits.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Select } from '../ui/field.tsx';
-import { type FieldProps, Problems, useForm, useProblemsAt } from './context.tsx';
+import { type FieldProps, isWithin, Problems, useForm, useProblemsAt } from './context.tsx';
 import { blankOf, branchesOf, dereference, fit, type Schema, tagsOf, titleOf, typesOf } from './schema.ts';
 import { SchemaField } from './schema-field.tsx';
 import { NameField } from './simple-fields.tsx';
 
 /** A nested object with more optional fields than this offers the unset ones in a list. */
 const MOST_OPTIONAL = 5;
+/** A form with more fields than this starts with only its first few, and those that are required, set or at fault. */
+const LONG_FORM = 12;
+const FIRST_FEW = 9;
 
 function Group({
   schema,
@@ -52,8 +55,15 @@ export function ObjectField(props: FieldProps): ReactNode {
   const known = Object.keys(properties).filter(
     (key) => !tagsOf(schema).some(([at, tag]) => at === key && value[at] === tag),
   );
-  const folds = path.length > 0 && known.length - required.length > MOST_OPTIONAL;
-  const folded = known.filter((key) => folds && !required.includes(key) && !opened.includes(key) && !(key in value));
+  const { problems = [] } = useForm();
+  const isNested = path.length > 0;
+  const folds = isNested ? known.length - required.length > MOST_OPTIONAL : known.length > LONG_FORM;
+  const isWanted = (key: string): boolean =>
+    required.includes(key) ||
+    opened.includes(key) ||
+    key in value ||
+    problems.some((problem) => isWithin(problem, [...path, key]));
+  const folded = folds ? known.slice(isNested ? 0 : FIRST_FEW).filter((key) => !isWanted(key)) : [];
   const unknown = Object.keys(value).filter((key) => !Object.hasOwn(properties, key));
   const shown = [...known.filter((key) => !folded.includes(key)), ...unknown];
   const open = (key: string): void => setOpened([...new Set([...opened, key])]);
@@ -67,7 +77,15 @@ export function ObjectField(props: FieldProps): ReactNode {
           </div>
         );
       })}
-      {folded.length > 0 && (
+      {folded.length > 0 && !isNested && (
+        <div className="field">
+          <Button className="form-add" icon={ChevronDown} onClick={() => setOpened(known)}>
+            More settings
+          </Button>
+          <p className="field-hint">{folded.map((key) => titleOf(key, properties[key] ?? {})).join(' · ')}</p>
+        </div>
+      )}
+      {folded.length > 0 && isNested && (
         <Select aria-label={`Add a field to ${label}`} value="" onChange={({ target }) => open(target.value)}>
           <option value="">Add a field…</option>
           {folded.map((key) => (

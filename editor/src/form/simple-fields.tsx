@@ -1,4 +1,4 @@
-import { type ReactNode, useId, useState } from 'react';
+import { type ClipboardEvent, type ReactNode, useId, useState } from 'react';
 import { useLibraryNames } from '../state/library.ts';
 import { Field, Input, Select, Switch, TextArea } from '../ui/field.tsx';
 import { type FieldProps, Problems, sentences, useForm, useProblemsAt, useTyped } from './context.tsx';
@@ -20,6 +20,19 @@ export function ScalarField({ schema, path, label, value, item }: FieldProps): R
   const choices = useId();
   const isSecret = schema.format === 'secret';
   const exposed = isSecret && !text.startsWith(SECRET) && !SECRET.startsWith(text);
+  const type = (typed: string): void => {
+    const next = typed === '' && !item ? undefined : readScalar(typed, types);
+    setTyped(typed, next);
+    onChange(path, next);
+  };
+  // A key or a certificate is of no use without its line breaks. One at the end alone is better dropped.
+  const keepLines = (event: ClipboardEvent<HTMLInputElement | HTMLTextAreaElement>): void => {
+    const pasted = event.clipboardData.getData('text').replaceAll('\r\n', '\n');
+    if (multiline || !pasted.trim().includes('\n')) return;
+    event.preventDefault();
+    const { selectionStart, selectionEnd } = event.currentTarget;
+    type(text.slice(0, selectionStart ?? 0) + pasted + text.slice(selectionEnd ?? text.length));
+  };
   return (
     <Field
       label={label}
@@ -34,11 +47,8 @@ export function ScalarField({ schema, path, label, value, item }: FieldProps): R
             type={exposed ? 'password' : undefined}
             value={text}
             placeholder={schema.default === undefined ? PLACEHOLDERS[schema.format ?? ''] : String(schema.default)}
-            onChange={({ target }: { target: { value: string } }) => {
-              const next = target.value === '' && !item ? undefined : readScalar(target.value, types);
-              setTyped(target.value, next);
-              onChange(path, next);
-            }}
+            onChange={({ target }: { target: { value: string } }) => type(target.value)}
+            onPaste={keepLines}
           />
           {isSecret && <SecretChoices id={choices} />}
         </>

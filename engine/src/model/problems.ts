@@ -122,7 +122,8 @@ function* explain(issue: Issue, parent: Path, source: ProblemSource): Generator<
     return;
   }
   const hasOwnWords = !/^(Invalid (input|option)|Too (big|small))/.test(issue.message);
-  const actual = value === undefined ? '' : `, but it is ${shown(value)}`;
+  const isCounted = Array.isArray(value) && (issue.code === 'too_small' || issue.code === 'too_big');
+  const actual = value === undefined ? '' : `, but it ${isCounted ? `has ${value.length}` : `is ${shown(value)}`}`;
   const detail = hasOwnWords || !rule ? issue.message : `${subject} must be ${rule}${actual}.`;
   yield { path: pathText(path), detail, fix: fixFor(issue, value, hasOwnWords) };
 }

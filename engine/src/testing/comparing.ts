@@ -3,7 +3,7 @@ import { childPath, isRecord, valueAt } from '../model/path.ts';
 
 const SHOWN_VALUES = 2000;
 const SHOWN_TEXT = 4000;
-const SHOWN_CHARACTERS = 64 * 1024;
+const SHOWN_CHARACTERS = 16_000;
 const SHOWN_DEPTH = 32;
 
 /** `actual` with its fields in the order of `expected`. If `partial`, maps at any depth keep only those fields. */

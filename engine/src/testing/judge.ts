@@ -5,6 +5,8 @@ import { aligned, firstDifference, shown } from './comparing.ts';
 import type { Rehearsal } from './rehearsal.ts';
 import type { Traffic } from './traffic.ts';
 
+const SHOWN_LISTS = 10;
+
 /** A message, a failure or a request, with the fields that an expectation may name. */
 type Seen = { readonly body: unknown };
 
@@ -93,5 +95,7 @@ export function judge(rehearsal: Rehearsal, expect: TestFile['expect']): TestFai
     const fields = ['method', 'url', 'body'];
     lists.push({ path: 'expect.requests', noun: 'request', expected: requests, seen: rehearsal.requests, fields });
   }
-  return [...lists.flatMap(compare), ...compareTable(rehearsal, table)];
+  const failures: TestFailure[] = [];
+  for (const list of lists) if (failures.length < SHOWN_LISTS) failures.push(...compare(list));
+  return [...failures, ...compareTable(rehearsal, table)];
 }
