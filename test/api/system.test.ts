@@ -26,7 +26,10 @@ it('describes in /openapi.json exactly the routes of the manual', async ({ serve
 });
 
 it('describes requests and answers as they are', async ({ server, tenant, deploy }) => {
-  const network = await deploy(chain());
+  const file = chain();
+  file.nodes.poller = { type: 'http-poll', url: 'https://example.com/never-polled' };
+  const network = await deploy(file);
+  await ok(network.post('/nodes/poller/cursor/reset', { cursor: { id: '7' } }));
   await network.send('a', { body: 'b', group: 'g', attributes: { n: 1 } });
   await ok(network.post('/edges/intake/out/skip'));
   const [{ id }] = await network.deadLetters();
@@ -38,7 +41,7 @@ it('describes requests and answers as they are', async ({ server, tenant, deploy
   const schemaOf = ({ content }) => z.fromJSONSchema(content['application/json'].schema);
   for (const { method, path, operationId, responses } of routes) {
     if (method !== 'GET' || ['getBulk', 'watchNetwork'].includes(operationId)) continue;
-    const answer = await ok(apiAt(server.url, server.adminKey).get(path));
+    const answer = await ok(apiAt(server.url, server.adminKey).get(path.replace('/out/cursor', '/poller/cursor')));
     expect(schemaOf(responses[200]).safeParse(answer).error, operationId).toBeUndefined();
   }
   const batch = schemaOf(routes.find(({ operationId }) => operationId === 'sendBatch').requestBody);

@@ -9,7 +9,7 @@ import { memoryKey, readMemory, resetMemory } from '../store/memory.ts';
 function placeOf({ scope, node: name }: NodeAddress, deployment: Deployment): { uid: string; key: string } {
   const { uid, type, nodeType } = deployment.node(name);
   if (nodeType.cursor) return { uid, key: memoryKey(scope.store, uid, ownName('cursor')) };
-  throw new MillraceError('NO_CURSOR', `Node ${quoted(name)} is a ${type}, which keeps no cursor.`, {
+  throw new MillraceError('NO_CURSOR', `Node ${quoted(name)} has the type ${type}, which keeps no cursor.`, {
     kind: 'conflict',
     fix: 'Name a node that polls.',
   });

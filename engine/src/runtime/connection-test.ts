@@ -9,9 +9,13 @@ import { draftNode } from './trial-draft.ts';
 export async function testConnection(scope: Scope, network: string, request: TrialRequest): Promise<ConnectionTest> {
   const node = await draftNode(scope, network, request);
   if (!node.nodeType.test) {
-    throw new MillraceError('NOTHING_TO_TEST', `${quoted(node.name)} is a ${node.type}, which connects to nothing.`, {
-      fix: 'Try it on a message instead.',
-    });
+    throw new MillraceError(
+      'NOTHING_TO_TEST',
+      `${quoted(node.name)} has the type ${node.type}, which connects to nothing.`,
+      {
+        fix: 'Try it on a message instead.',
+      },
+    );
   }
   try {
     const { config, context } = await setupOf(scope, network, node);
