@@ -33,13 +33,19 @@ const colours = HighlightStyle.define([
 
 /** Left to itself, Chromium keeps the colour of replaced text in a style attribute, which the CSP refuses. */
 const typeOverSelection = EditorView.domEventHandlers({
-  beforeinput({ inputType, data }, view) {
-    const { from, to, empty } = view.state.selection.main;
-    if (inputType !== 'insertText' || data === null || empty || view.state.readOnly) return false;
+  beforeinput(event, view) {
+    const { inputType, data } = event;
+    // The editor hears of a new selection a moment after the browser, so this asks the browser.
+    const [range] = event.getTargetRanges();
+    if (inputType !== 'insertText' || data === null || !range || range.collapsed || view.state.readOnly) return false;
+    const from = view.posAtDOM(range.startContainer, range.startOffset);
+    const to = view.posAtDOM(range.endContainer, range.endOffset);
+    // With all selected, the browser's range covers only the lines that are drawn.
+    const { main } = view.state.selection;
+    if (main.from > from || main.to < to) view.dispatch({ selection: { anchor: from, head: to } });
     view.dispatch(
       insertBracket(view.state, data) ?? {
-        changes: { from, to, insert: data },
-        selection: { anchor: from + data.length },
+        ...view.state.replaceSelection(data),
         userEvent: 'input.type',
       },
     );
