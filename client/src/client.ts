@@ -18,6 +18,7 @@ import { type BodyReader, bodyReader } from './bodies.ts';
 import type { Connection } from './connection.ts';
 import type { MillraceError } from './errors.ts';
 import { Http, path } from './http.ts';
+import { type HubClient, hubClient } from './hub.ts';
 import { type LibraryClient, libraryClient } from './library.ts';
 import { type NetworkClient, networkBody, networkClient } from './network.ts';
 import {
@@ -34,6 +35,7 @@ import {
 } from './people.ts';
 import { type SecretClient, secretClient } from './secrets.ts';
 import { type OperatorClient, operatorClient, TENANTS } from './tenants.ts';
+import { type TraceClient, traceClient } from './traces.ts';
 
 export interface ClientOptions {
   /** Such as `http://127.0.0.1:4870`. */
@@ -85,6 +87,8 @@ export interface TenantClient extends LibraryClient {
   /** Who changed what and when, newest first. */
   audit(page?: PageRequest): Promise<Page<AuditEntry>>;
   readonly secrets: SecretClient;
+  readonly hub: HubClient;
+  readonly traces: TraceClient;
 }
 
 export interface Client {
@@ -114,6 +118,8 @@ function tenantClient(connection: Connection, base: string): TenantClient {
     networks: (query) => http.json('GET', `${base}/networks`, { query }),
     network: (name) => networkClient(connection, path(base, 'networks', name)),
     secrets: secretClient(http, base),
+    hub: hubClient(http, `${base}/hub`),
+    traces: traceClient(http, `${base}/traces`),
     validate: async (file) =>
       (await http.json<{ errors: Problem[] }>('POST', `${base}/validate`, networkBody(file))).errors,
     usage: () => http.json('GET', `${base}/usage`),

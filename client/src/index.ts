@@ -9,7 +9,8 @@ export {
 } from './client.ts';
 export type { ConsumeOptions, Handler, Message } from './consumer.ts';
 export { MillraceError, Outage } from './errors.ts';
-export type { LibraryClient, MessageTypeClient, ShelfClient, VersionCondition } from './library.ts';
+export type { HubClient, ReportOptions, TransitionOutcome } from './hub.ts';
+export type { LibraryClient, MessageTypeClient, ShelfClient, TypeCondition, VersionCondition } from './library.ts';
 export type { DeadLetterClient, DeployOptions, EdgeClient, NetworkClient } from './network.ts';
 export type { NodeClient } from './node.ts';
 export { everyItem } from './pages.ts';
@@ -17,4 +18,5 @@ export type { AccountClient, InvitationClient, KeyClient, MemberClient, OneTimeL
 export type { SecretClient } from './secrets.ts';
 export type { SendOptions } from './sender.ts';
 export type { OperatorClient } from './tenants.ts';
+export type { ReplayOptions, TraceClient } from './traces.ts';
 export type { UploadOptions, UploadSource } from './upload.ts';

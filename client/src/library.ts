@@ -20,6 +20,11 @@ export interface VersionCondition {
   ifVersion?: number;
 }
 
+export interface TypeCondition extends VersionCondition {
+  /** Store a breaking change to the schema, instead of refusing it. */
+  force?: boolean;
+}
+
 export interface ShelfClient<Definition, Summary, Whole> {
   list(page?: PageRequest): Promise<Page<Summary>>;
   get(name: string): Promise<Whole>;
@@ -30,6 +35,7 @@ export interface ShelfClient<Definition, Summary, Whole> {
 }
 
 export interface MessageTypeClient extends ShelfClient<MessageTypeDefinition, MessageTypeSummary, MessageType> {
+  set(name: string, definition: MessageTypeDefinition, condition?: TypeCondition): Promise<{ version: number }>;
   /** The current version, or an earlier one. */
   get(name: string, version?: number): Promise<MessageType>;
   /** Newest first. */
@@ -58,6 +64,12 @@ const headersOf = ({ ifVersion }: VersionCondition = {}): Call['headers'] => ({
   'if-match': ifVersion === undefined ? undefined : `"${ifVersion}"`,
 });
 
+export const typeCall = (json: object, condition: TypeCondition = {}): Call => ({
+  json,
+  headers: headersOf(condition),
+  query: { force: condition.force || undefined },
+});
+
 const shelf = <Definition, Summary, Whole>(http: Http, base: string): ShelfClient<Definition, Summary, Whole> => ({
   list: (query) => http.json('GET', base, { query }),
   get: async (name) => http.json('GET', path(base, name)),
@@ -70,6 +82,7 @@ export function libraryClient(http: Http, base: string): LibraryClient {
   return {
     types: {
       ...shelf<MessageTypeDefinition, MessageTypeSummary, MessageType>(http, types),
+      set: async (name, json, condition) => http.json('PUT', path(types, name), typeCall(json, condition)),
       get: async (name, version) =>
         http.json('GET', version === undefined ? path(types, name) : path(types, name, 'versions', version)),
       versions: async (name, query) => http.json('GET', path(types, name, 'versions'), { query }),

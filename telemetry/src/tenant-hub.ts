@@ -16,6 +16,9 @@ import { HUB_LIMITS } from './limits.ts';
 import { keepEdge } from './lineage/edges.ts';
 import { walkLineage } from './lineage/walk.ts';
 import { metricEntry, queryMetrics } from './metrics.ts';
+import { NetworkWatcher } from './networks/watcher.ts';
+import { type OpenLineageEvent, openLineageEvent } from './openlineage/event.ts';
+import { takeEvent } from './openlineage/take.ts';
 import { qualityEntry, queryQuality } from './quality.ts';
 import { checked, hubRecord } from './records/check.ts';
 import { Runs } from './runs/runs.ts';
@@ -25,10 +28,12 @@ export class TenantHub {
   readonly store: Store;
   readonly journal: Journal;
   readonly runs: Runs;
+  readonly networks: NetworkWatcher;
 
   constructor(store: Store) {
     this.store = store;
     this.journal = new Journal(store);
+    this.networks = new NetworkWatcher(store);
     this.runs = new Runs(this.journal);
   }
 
@@ -54,8 +59,13 @@ export class TenantHub {
       if (type === 'checkpoint') await runs.checkpoint(data, id);
       if (type === 'failure') await runs.failure(data, id);
       if (type === 'lineage') await keepEdge(journal, data);
+      if (type === 'openlineage') await takeEvent(this, data as OpenLineageEvent);
     }
     await flush();
+  }
+
+  openLineage(event: unknown): Promise<void> {
+    return takeEvent(this, checked(openLineageEvent, event, 'The OpenLineage event'));
   }
 
   metrics(query: MetricQuery): Promise<Page<Metric>> {

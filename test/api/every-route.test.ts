@@ -82,7 +82,7 @@ it("answers another tenant's owner as for a tenant that is not there", async ({ 
   const before = await stateOf(tenant, network);
   const stranger = await createTenant(server);
   const outside = (classes) => (who, inTenant) => (inTenant ? 'no tenant' : admits(classes)(who));
-  await walk(server, tenant, bearer(stranger.key), outside(classesOf('owner')));
+  await walk(server, tenant, bearer(stranger.key), outside([...classesOf('owner'), 'emitter']));
   await walk(server, tenant, await keyFor(stranger, { network: 'main', node: 'intake' }), outside(['caller']));
   await walk(
     server,
@@ -103,7 +103,7 @@ it.for(ROLES)('keeps a key and a person with the %s role to its routes', async (
   await network.send('kept');
   const [key, person] = [await keyFor(tenant, { role }), await join(server, tenant, role)];
   const before = await stateOf(tenant, network);
-  await walk(server, tenant, key, admits(classesOf(role)));
+  await walk(server, tenant, key, admits([...classesOf(role), ...(role === 'read_only' ? [] : ['emitter'])]));
   if (role === 'read_only') expect(await stateOf(tenant, network)).toEqual(before);
   const routes = await guardedRoutes(server, tenant.name);
   for (const route of routes.filter(({ method }) => method !== 'GET')) {

@@ -3,6 +3,7 @@
  *
  * anyone: with no key. caller: any valid key or session. signer: any but a node key. tenant: any key or member of the
  * tenant. node: that node's key, or a user. A role: that role or a higher one. person: a member with an account.
+ * emitter: a key, not a person, with the user role or a higher one.
  * operator: the admin key, which may also use all but `person`. T is a tenant, N a network, X a node and E an edge.
  */
 export const ROUTE_TABLE = `
@@ -19,6 +20,7 @@ caller     GET     /v1/me
 caller     GET     /v1/node-types
 caller     GET     /v1/templates
 signer     POST    /v1/sign-in-links
+emitter    POST    /api/v1/lineage
 person     PATCH   /v1/me
 person     POST    /v1/me/password
 operator   POST    /v1/reset-links
@@ -30,6 +32,17 @@ operator   PATCH   T
 operator   DELETE  T
 read_only  GET     T/usage
 tenant     GET     T/bulk/{id}
+read_only  POST    T/hub/slo/evaluate
+read_only  GET     T/hub/slo/status
+read_only  GET     T/hub/slo/budgets
+user       PUT     T/hub/slo/budgets/{profile}
+user       DELETE  T/hub/slo/budgets/{profile}
+user       GET     T/hub/subscriptions
+user       POST    T/hub/subscriptions
+user       DELETE  T/hub/subscriptions/{id}
+user       GET     T/hub/subscriptions/{id}/deliveries
+user       POST    T/hub/subscriptions/{id}/retry
+read_only  GET     N/metrics
 admin      GET     T/audit
 admin      GET     T/keys
 admin      POST    T/keys
@@ -63,8 +76,35 @@ owner      PUT     T/links/to/{peer}
 owner      DELETE  T/links/to/{peer}
 owner      PUT     T/links/from/{peer}
 owner      DELETE  T/links/from/{peer}
+read_only  GET     T/traces
+read_only  GET     T/traces/{trackingId}
+read_only  GET     T/traces/{trackingId}/hops/{hop}
+user       POST    T/traces/{trackingId}/replay
 user       POST    T/validate
 read_only  GET     T/networks
+
+user       POST    T/hub/transitions
+user       POST    T/hub/checkpoints
+user       POST    T/hub/failures
+read_only  GET     T/hub/runs
+read_only  GET     T/hub/runs/{id}
+read_only  GET     T/hub/runs/{id}/recovery
+user       POST    T/hub/runs/{id}/resume
+user       POST    T/hub/runs/{id}/restart
+user       POST    T/hub/runs/{id}/cancel
+user       POST    T/hub/metrics
+read_only  GET     T/hub/metrics
+user       POST    T/hub/lineage
+read_only  GET     T/hub/lineage
+user       POST    T/hub/quality
+read_only  GET     T/hub/quality
+read_only  GET     T/hub/lineage/edges
+user       POST    T/hub/records
+user       POST    T/hub/openlineage
+read_only  GET     T/hub/contracts
+read_only  GET     T/hub/contracts/{name}
+user       PUT     T/hub/contracts/{name}
+read_only  GET     T/hub/contracts/{name}/versions
 
 read_only  GET     N
 user       PUT     N
@@ -104,6 +144,7 @@ user       POST    E/pause
 user       POST    E/resume
 user       POST    E/skip
 user       POST    E/purge
+user       POST    E/replay
 read_only  GET     E/messages
 read_only  GET     E/tail
 `;

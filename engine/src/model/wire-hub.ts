@@ -193,7 +193,7 @@ interface RecordData {
   lineage: LineageInput;
   quality: QualityInput;
   /** A RunEvent, JobEvent or DatasetEvent. */
-  openlineage: { [field: string]: Json };
+  openlineage: object;
 }
 
 /** Anything that the hub takes. One whose `id` it has already taken is passed over. */

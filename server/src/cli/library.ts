@@ -87,6 +87,7 @@ export async function applyLibrary(
   tenant: TenantClient,
   { types = {}, functions = {}, config }: LibraryFile,
   stored?: (what: string, version: number) => Promise<void>,
+  force = false,
 ): Promise<void> {
   const store = async (what: string, setting: Promise<{ version: number }>): Promise<void> => {
     const { version } = await setting.catch((error: MillraceError) => {
@@ -98,5 +99,5 @@ export async function applyLibrary(
   for (const [name, definition] of Object.entries(functions))
     await store(`function ${quoted(name)}`, tenant.functions.set(name, definition));
   for (const [name, definition] of Object.entries(types))
-    await store(`type ${quoted(name)}`, tenant.types.set(name, definition));
+    await store(`type ${quoted(name)}`, tenant.types.set(name, definition, { force }));
 }

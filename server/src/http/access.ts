@@ -92,11 +92,13 @@ async function tenantNamed(name: string, principal: Principal, tenants: Tenants)
 }
 
 /** Refuses with 401, 404 or 403, in that order, unless the request's key may use the route at this path. */
-export async function admit({ needs, method, revokes }: Route, request: Request, tenants: Tenants): Promise<Admission> {
+export async function admit(route: Route, request: Request, tenants: Tenants): Promise<Admission> {
+  const { needs, method, revokes, keysTenant } = route;
   if (needs === 'nothing') return {};
   const { tenant: name, network, node }: Params = request.params;
   const principal = await authenticate(request, tenants);
-  const tenant = name === undefined ? undefined : await tenantNamed(name, principal, tenants);
+  const implied = keysTenant && principal.kind === 'key' ? principal.tenant : undefined;
+  const tenant = name === undefined ? implied : await tenantNamed(name, principal, tenants);
   if (needs === 'key') return { principal, tenant };
   if (needs === 'person' ? principal.kind === 'person' : may(principal, needs, { tenant, network, node })) {
     // A suspended tenant's people may still look, and lock someone out.

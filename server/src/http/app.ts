@@ -8,24 +8,31 @@ import type { Route, Services } from './route.ts';
 import { accountRoutes } from './routes/account.ts';
 import { auditRoutes } from './routes/audit.ts';
 import { bulkRoutes } from './routes/bulk.ts';
+import { contractRoutes } from './routes/contracts.ts';
 import { cursorRoutes } from './routes/cursors.ts';
 import { deadLetterRoutes } from './routes/dead-letters.ts';
 import { draftRoutes } from './routes/drafts.ts';
 import { eventRoutes } from './routes/events.ts';
 import { externalRoutes } from './routes/external.ts';
 import { functionRoutes } from './routes/functions.ts';
+import { hubRoutes } from './routes/hub.ts';
 import { invitationRoutes } from './routes/invitations.ts';
 import { keyRoutes } from './routes/keys.ts';
 import { linkRoutes } from './routes/links.ts';
 import { memberRoutes } from './routes/members.ts';
 import { messageTypeRoutes } from './routes/message-types.ts';
 import { networkRoutes } from './routes/networks.ts';
+import { openLineageRoutes } from './routes/openlineage.ts';
 import { operationRoutes } from './routes/operations.ts';
+import { runRoutes } from './routes/runs.ts';
 import { secretRoutes } from './routes/secrets.ts';
 import { sessionRoutes } from './routes/sessions.ts';
+import { sloRoutes } from './routes/slo.ts';
+import { subscriptionRoutes } from './routes/subscriptions.ts';
 import { systemRoutes } from './routes/system.ts';
 import { tenantSettingsRoutes } from './routes/tenant-settings.ts';
 import { tenantRoutes } from './routes/tenants.ts';
+import { traceRoutes } from './routes/traces.ts';
 import { versionRoutes } from './routes/versions.ts';
 import { webhookRoutes } from './routes/webhooks.ts';
 import { serve } from './serve.ts';
@@ -35,6 +42,10 @@ const API: readonly Route[] = [
   ...externalRoutes,
   ...webhookRoutes,
   ...bulkRoutes,
+  ...hubRoutes,
+  ...runRoutes,
+  ...openLineageRoutes,
+  ...contractRoutes,
   ...networkRoutes,
   ...versionRoutes,
   ...operationRoutes,
@@ -54,6 +65,9 @@ const API: readonly Route[] = [
   ...tenantRoutes,
   ...tenantSettingsRoutes,
   ...secretRoutes,
+  ...traceRoutes,
+  ...sloRoutes,
+  ...subscriptionRoutes,
   ...systemRoutes,
 ];
 

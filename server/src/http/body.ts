@@ -1,4 +1,7 @@
 import { isUtf8 } from 'node:buffer';
+import { buffer } from 'node:stream/consumers';
+import { promisify } from 'node:util';
+import { gunzip } from 'node:zlib';
 import { MillraceError, messageOf } from '@millrace/engine';
 import type { Request } from 'express';
 import { checkStructure } from './json-structure.ts';
@@ -48,7 +51,24 @@ export function streamBody(request: Request, maxBytes: number): AsyncIterable<Bu
 export async function readText(request: Request, maxBytes: number): Promise<string> {
   const chunks: Buffer[] = [];
   for await (const chunk of streamBody(request, maxBytes)) chunks.push(chunk);
-  const bytes = Buffer.concat(chunks);
+  return textOf(Buffer.concat(chunks));
+}
+
+/** As `readText`, but it may come with gzip. The limit holds both before and after. */
+export async function readInflatedText(request: Request, maxBytes: number): Promise<string> {
+  if (request.headers['content-encoding']?.toLowerCase() !== 'gzip') return readText(request, maxBytes);
+  const packed = await buffer(chunksOf(request, maxBytes));
+  const bytes = await promisify(gunzip)(packed, { maxOutputLength: maxBytes }).catch((error: NodeJS.ErrnoException) => {
+    if (error.code === 'ERR_BUFFER_TOO_LARGE') throw tooLarge(maxBytes);
+    throw new MillraceError('MALFORMED_GZIP', `The request body is not valid gzip: ${error.message}.`, {
+      kind: 'malformed',
+      fix: 'Compress it whole, or drop the Content-Encoding header.',
+    });
+  });
+  return textOf(bytes);
+}
+
+function textOf(bytes: Buffer): string {
   if (isUtf8(bytes)) return new TextDecoder().decode(bytes);
   throw new MillraceError('NOT_TEXT', 'The request body is not valid UTF-8.', {
     kind: 'malformed',

@@ -23,6 +23,9 @@ export function pageFrom<Item>(all: readonly Item[], keyOf: (item: Item) => stri
   return { items: rest.slice(0, limit), next: last ? keyOf(last) : null };
 }
 
+/** Sorts the newest first. */
+export const versionKey = ({ version }: { version: number }): string => String(2e15 - version);
+
 export function checkEntryName(name: string, noun: string): void {
   if (!isName(name))
     throw new MillraceError('INVALID_NAME', `${quoted(name)} cannot be the name of a ${noun}.`, { fix: NAME_RULE });

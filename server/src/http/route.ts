@@ -52,6 +52,8 @@ export interface Declaration<Path extends string = string, Body = unknown, Query
   readonly needs: Need | 'key' | 'person' | 'nothing';
   /** Every route but a GET or an `exchange` goes in the audit log. False for traffic, and for what changes nothing. */
   readonly audit?: false;
+  /** Its path names no tenant, and it acts for the one that the key belongs to. */
+  readonly keysTenant?: true;
   /** It takes a right away, so it answers only once every server has stopped honouring that right. */
   readonly revokes?: true;
   /** It settles messages that were handed out, so the request rate never refuses it. */

@@ -14,9 +14,9 @@ export interface Filtering<Field extends string> {
 
 export function indexesOf<Field extends string>({ combined, single }: Filtering<Field>, of: Values<Field>): Index[] {
   const given = (field: Field): boolean => of[field] !== undefined;
-  const combinations = combined
-    .filter(given)
-    .reduce<Index[]>((all, field) => [...all, ...all.map((index) => ({ ...index, [field]: of[field] }))], [{}]);
+  const combinations: Index[] = [{}];
+  for (const field of combined.filter(given))
+    combinations.push(...combinations.map((index) => ({ ...index, [field]: of[field] })));
   return [...combinations, ...single.filter(given).map((field) => ({ [field]: of[field] }))];
 }
 

@@ -13,12 +13,21 @@ function merged(stored: LineageEdge, reported: LineageEdge): LineageEdge {
   return { ...earlier, ...later, fields: [...fields.values()].slice(-HUB_LIMITS.fields) };
 }
 
-/** There is one edge for each source, destination, pipeline and stage, so a nightly run does not grow the graph. */
-export async function keepEdge(journal: Journal, input: LineageInput): Promise<void> {
+/**
+ * There is one edge for each source, destination, pipeline and stage, so a nightly run does not grow the graph.
+ * A walk may also start from `shortNames`.
+ */
+export async function keepEdge(
+  journal: Journal,
+  input: LineageInput,
+  shortNames?: Pick<LineageEdge, 'source' | 'destination'>,
+): Promise<void> {
   const { source, destination, pipeline, stage, fields = [], timestamp = Date.now() } = input;
   const reported = { ...input, fields, timestamp };
   const id = journal.idOf([source, destination, pipeline, stage]);
-  const entry = { kind: 'lineage', id, keepMs: KEEP_MS.lineage, at: 0, indexes: [{}, { source }, { destination }] };
+  const short = Object.entries(shortNames ?? {}).map(([end, name]) => ({ end, name }));
+  const indexes = [{}, { source }, { destination }, ...short];
+  const entry = { kind: 'lineage', id, keepMs: KEEP_MS.lineage, at: 0, indexes };
   for (;;) {
     const { value, revision } = await journal.read<LineageEdge>('lineage', id);
     if (await journal.write([{ ...entry, value: value ? merged(value, reported) : reported, replaces: revision }]))

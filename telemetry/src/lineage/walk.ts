@@ -51,7 +51,9 @@ export async function walkLineage(journal: Journal, query: LineageQuery): Promis
     return items.map((edge) => wayOf(edge, near));
   };
 
-  reach({ dataset: query.dataset, field: query.field, distance: 0 });
+  const alike = await journal.page<LineageEdge>('lineage', { end: near, name: query.dataset }, { limit: left.edges });
+  for (const dataset of [query.dataset, ...alike.items.map((edge) => edge[near])])
+    reach({ dataset, field: query.field, distance: 0 });
   for (const { dataset, field, distance } of places.values()) {
     if (left.steps < 0 || (!ways.has(dataset) && (left.edges <= 0 || left.fields <= 0))) {
       truncated = true;

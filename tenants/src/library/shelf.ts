@@ -41,22 +41,33 @@ export class Shelf<Value> {
   /** Newest first. */
   async versions(owner: Owner, name: string): Promise<Entry<Value>[]> {
     const current = await this.get(owner, name);
-    const field = fieldOf(this.#kind, name);
-    const sealed = await answer(owner.redis.lrange(KEYS.earlier(owner, field), 0, -1));
-    const earlier = sealed.map((text) => open<Value>(owner, field, text));
+    const earlier = await this.earlier(owner, name, LIBRARY_LIMITS.earlierVersions);
     return [current, ...earlier.filter(({ version }) => version < current.version)];
   }
 
+  /** Up to `count` of the versions before the current one, newest first. */
+  async earlier(owner: Owner, name: string, count: number): Promise<Entry<Value>[]> {
+    const field = fieldOf(this.#kind, name);
+    const sealed = await answer(owner.redis.lrange(KEYS.earlier(owner, field), 0, count - 1));
+    return sealed.map((text) => open<Value>(owner, field, text));
+  }
+
   /** Storing what is there already makes no new version. */
-  async put(
+  put(owner: Owner, name: string, value: Value, condition: Condition): Promise<{ version: number; created: boolean }> {
+    return this.revise(owner, name, async () => value, condition);
+  }
+
+  /** Stores what `change` makes of the current value. If another write comes first, it is asked again. */
+  async revise(
     owner: Owner,
     name: string,
-    value: Value,
+    change: (current?: Value) => Promise<Value>,
     condition: Condition,
   ): Promise<{ version: number; created: boolean }> {
     for (;;) {
       const { sealed, entry } = await this.#read(owner, name);
       this.#checkVersion(entry, condition);
+      const value = await change(entry?.value);
       if (entry && JSON.stringify(entry.value) === JSON.stringify(value))
         return { version: entry.version, created: false };
       const version = (entry?.version ?? 0) + 1;

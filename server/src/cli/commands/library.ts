@@ -11,7 +11,7 @@ import { clipped, harmless, print, printJson, write } from '../terminal.ts';
 
 type Flags = RemoteFlags & ListFlags;
 
-function show(value: unknown, { json }: Flags): Promise<void> {
+export function show(value: unknown, { json }: Flags): Promise<void> {
   if (json) return printJson(value);
   const text = stringify(value, { lineWidth: 0 });
   return write(process.stdout.isTTY ? harmless(text) : text);
@@ -19,10 +19,13 @@ function show(value: unknown, { json }: Flags): Promise<void> {
 
 const yesOrNo = (value: boolean): string => (value ? 'yes' : 'no');
 
-async function apply(path: string, flags: Flags): Promise<void> {
+async function apply(path: string, flags: Flags & { force?: boolean }): Promise<void> {
   const library = await readLibrary(path);
-  await applyLibrary(await openTenant(flags), library, (what, version) =>
-    print(`The ${what} is at version ${version}.`),
+  await applyLibrary(
+    await openTenant(flags),
+    library,
+    (what, version) => print(`The ${what} is at version ${version}.`),
+    flags.force,
   );
 }
 
@@ -88,9 +91,9 @@ export function registerLibrary(program: Command): void {
   remoteCommand(library, 'export', 'Print the library as YAML.')
     .addOption(jsonOption('print JSON'))
     .action(async (flags: Flags) => show(await fetchLibrary(await openTenant(flags)), flags));
-  remoteCommand(library, 'apply <file>', 'Store each entry of a file, or of - for standard input. Others stay.').action(
-    apply,
-  );
+  remoteCommand(library, 'apply <file>', 'Store each entry of a file, or of - for standard input. Others stay.')
+    .option('--force', 'store breaking changes to schemas')
+    .action(apply);
 
   const types = program
     .command('types')

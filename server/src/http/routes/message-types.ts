@@ -1,10 +1,11 @@
-import { LIBRARY_LIMITS, MESSAGE_TYPES, MillraceError, quoted } from '@millrace/engine';
+import { LIBRARY_LIMITS, MillraceError, quoted } from '@millrace/engine';
 import { etagOf, requiredVersion } from '../headers.ts';
-import { answerStored, checkEntryName, checkUnused, pageFrom, refuseFaults } from '../library.ts';
+import { checkUnused, pageFrom, versionKey } from '../library.ts';
 import { type Route, route, TENANT } from '../route.ts';
 import {
   bodyCheck,
   checkRequest,
+  forceQuery,
   messageType,
   stored,
   typeDefinition,
@@ -13,21 +14,11 @@ import {
 } from '../schemas/library.ts';
 import { conditionHeaders, pageQuery } from '../schemas/requests.ts';
 import { pageOf } from '../schemas/responses.ts';
+import { storeType } from '../store-type.ts';
 
 const TYPE = `${TENANT}/types/:type` as const;
 const look = { method: 'get', needs: 'read' } as const;
 const change = { path: TYPE, needs: 'operate', headers: conditionHeaders } as const;
-
-function checkTypeName(name: string): void {
-  checkEntryName(name, 'message type');
-  if (!MESSAGE_TYPES.includes(name)) return;
-  throw new MillraceError('INVALID_NAME', `${quoted(name)} is a built-in message type.`, {
-    fix: 'Choose another name.',
-  });
-}
-
-/** Sorts the newest first. */
-const versionKey = ({ version }: { version: number }): string => String(2e15 - version);
 
 export const messageTypeRoutes: readonly Route[] = [
   route(
@@ -69,21 +60,13 @@ export const messageTypeRoutes: readonly Route[] = [
       id: 'setMessageType',
       method: 'put',
       summary: 'Create a message type, or store its next version. It takes effect without a deploy.',
+      query: forceQuery,
       body: typeDefinition,
       maxBytes: LIBRARY_LIMITS.requestBytes,
       statuses: [200, 201],
       answer: stored,
     },
-    async ({ services, tenant, params, body, request, response }) => {
-      checkTypeName(params.type);
-      const { errors } = await services.engine.tenant(tenant).examineType(params.type, body, body.sample);
-      refuseFaults(
-        'INVALID_TYPE',
-        errors.map((problem) => ({ ...problem, path: problem.path.replace(/^body/, 'sample') })),
-      );
-      const condition = { ifVersion: requiredVersion(request) };
-      return answerStored(response, await services.tenants.libraries.types.put(tenant, params.type, body, condition));
-    },
+    (call) => storeType(call, call.params.type, () => call.body),
   ),
   route(
     {

@@ -1,5 +1,6 @@
 import { isRecord, LIBRARY_LIMITS, LIMITS } from '@millrace/engine';
 import type * as wire from '@millrace/engine/wire';
+import { HUB_LIMITS, hubFields } from '@millrace/telemetry';
 import { z } from 'zod';
 import { attributes } from './requests.ts';
 import { problem } from './responses.ts';
@@ -30,12 +31,28 @@ const description = text(LIBRARY_LIMITS.descriptionBytes).optional();
 const code = text(LIBRARY_LIMITS.codeBytes);
 const versioned = { version: z.int(), updatedAt: z.iso.datetime() };
 
+const schema = jsonObject(LIBRARY_LIMITS.schemaBytes).describe('A JSON Schema: draft 2020-12, 2019-09 or 7.');
+
+const quality = z
+  .strictObject({
+    minScore: hubFields.score.optional(),
+    rules: z.record(hubFields.name, hubFields.score).optional().describe('The least score of each rule, by its name.'),
+    datasets: z
+      .array(hubFields.name)
+      .max(HUB_LIMITS.records)
+      .optional()
+      .describe("Default: the one with the type's name."),
+  })
+  .optional()
+  .describe('A quality result below one of these raises quality.breach.');
+
 const typeFields = {
   description,
   sample: text(LIMITS.inlineBytes).optional().describe('A body of this type. It must fit the schema.'),
-  schema: jsonObject(LIBRARY_LIMITS.schemaBytes).optional().describe('A JSON Schema: draft 2020-12, 2019-09 or 7.'),
+  schema: schema.optional(),
   enforce: z.boolean().optional().describe('Refuse bodies that do not fit the schema. Default: false.'),
   auditor: code.optional().describe('A module whose default export takes a message and returns attributes to add.'),
+  quality,
 };
 
 export const typeDefinition: z.ZodType<wire.MessageTypeDefinition> = z
@@ -45,6 +62,15 @@ export const typeDefinition: z.ZodType<wire.MessageTypeDefinition> = z
     error: 'There is no schema to enforce.',
     params: { fix: 'Add a schema. {} admits any JSON.' },
   });
+
+export const contractDefinition: z.ZodType<wire.ContractDefinition> = z.strictObject({ description, schema, quality });
+
+export const forceQuery = z.strictObject({
+  force: z
+    .stringbool({ truthy: ['true', '1'], falsy: ['false', '0'] })
+    .optional()
+    .describe('Store a breaking change, instead of refusing it.'),
+});
 
 export const functionDefinition: z.ZodType<wire.FunctionDefinition> = z.strictObject({ description, code });
 export const configRequest = z.strictObject({ config: jsonObject(LIBRARY_LIMITS.configBytes) });
@@ -57,6 +83,18 @@ export const typeSummary: z.ZodType<wire.MessageTypeSummary> = z.object({
   ...named,
   enforce: z.boolean(),
   audited: z.boolean(),
+});
+export const contract: z.ZodType<wire.Contract> = z.object({
+  ...named,
+  schema: schema.optional(),
+  quality,
+  breaking: z.array(
+    z.object({
+      path: z.string(),
+      kind: z.enum(['missing', 'required', 'type', 'nullable', 'enum', 'constraint', 'unexpected']),
+      detail: z.string(),
+    }),
+  ),
 });
 export const typeVersion: z.ZodType<wire.Versioned> = z.object(versioned);
 export const namedFunction: z.ZodType<wire.NamedFunction> = z.object({ ...named, code });

@@ -174,7 +174,7 @@ export const keyRequest = z
   ) as z.ZodType<KeyRequest>;
 
 /** A number in a query string. */
-const digits = (schema: z.ZodType<number>): z.ZodType<number> =>
+export const digits = (schema: z.ZodType<number>): z.ZodType<number> =>
   z.preprocess((value) => (typeof value === 'string' && /^-?\d+$/.test(value) ? Number(value) : value), schema);
 
 const cursor = z
