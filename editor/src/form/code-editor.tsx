@@ -33,10 +33,9 @@ const colours = HighlightStyle.define([
 
 /** Left to itself, Chromium keeps the colour of replaced text in a style attribute, which the CSP refuses. */
 const typeOverSelection = EditorView.domEventHandlers({
-  beforeinput(event, view) {
-    const { inputType, data } = event;
+  beforeinput({ inputType, data }, view) {
     // The editor hears of a new selection a moment after the browser, so this asks the browser.
-    const [range] = event.getTargetRanges();
+    const range = getSelection()?.getRangeAt(0);
     if (inputType !== 'insertText' || data === null || !range || range.collapsed || view.state.readOnly) return false;
     const from = view.posAtDOM(range.startContainer, range.startOffset);
     const to = view.posAtDOM(range.endContainer, range.endOffset);
