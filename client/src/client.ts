@@ -36,6 +36,7 @@ import {
 import { type SecretClient, secretClient } from './secrets.ts';
 import { type OperatorClient, operatorClient, TENANTS } from './tenants.ts';
 import { type TraceClient, traceClient } from './traces.ts';
+import { type SloClient, type SubscriptionClient, sloClient, subscriptionClient } from './watch.ts';
 
 export interface ClientOptions {
   /** Such as `http://127.0.0.1:4870`. */
@@ -87,6 +88,8 @@ export interface TenantClient extends LibraryClient {
   /** Who changed what and when, newest first. */
   audit(page?: PageRequest): Promise<Page<AuditEntry>>;
   readonly secrets: SecretClient;
+  readonly slo: SloClient;
+  readonly subscriptions: SubscriptionClient;
   readonly hub: HubClient;
   readonly traces: TraceClient;
 }
@@ -118,6 +121,8 @@ function tenantClient(connection: Connection, base: string): TenantClient {
     networks: (query) => http.json('GET', `${base}/networks`, { query }),
     network: (name) => networkClient(connection, path(base, 'networks', name)),
     secrets: secretClient(http, base),
+    slo: sloClient(http, `${base}/hub/slo`),
+    subscriptions: subscriptionClient(http, `${base}/hub/subscriptions`),
     hub: hubClient(http, `${base}/hub`),
     traces: traceClient(http, `${base}/traces`),
     validate: async (file) =>

@@ -20,3 +20,4 @@ export type { SendOptions } from './sender.ts';
 export type { OperatorClient } from './tenants.ts';
 export type { ReplayOptions, TraceClient } from './traces.ts';
 export type { UploadOptions, UploadSource } from './upload.ts';
+export type { SloClient, SubscriptionClient } from './watch.ts';

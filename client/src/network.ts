@@ -3,6 +3,8 @@ import type {
   ConnectionTest,
   DeadLetter,
   NetworkFile,
+  NetworkMetrics,
+  NetworkMetricsQuery,
   NetworkStatus,
   Page,
   PageRequest,
@@ -18,6 +20,7 @@ import { type Connection, type Pausable, pausable } from './connection.ts';
 import { statusEvents } from './events.ts';
 import { type Call, type Http, jsonOf, path } from './http.ts';
 import { type NodeClient, nodeClient } from './node.ts';
+import { type ReplayOptions, replayEdge } from './traces.ts';
 
 /** How long the server may work on a test before it answers. */
 const TEST_MS = 60_000;
@@ -42,6 +45,8 @@ export interface NetworkClient extends Pausable {
   rollback(version: number, options?: DeployOptions): Promise<{ version: number }>;
   delete(options?: DeployOptions): Promise<void>;
   status(): Promise<NetworkStatus>;
+  /** Its rate, lag, latency and retries over time. Idle times have no points. */
+  metrics(query?: NetworkMetricsQuery): Promise<Page<NetworkMetrics>>;
   /**
    * The status at once, and then about twice a second. It ends quietly only when `signal` aborts. A lost connection
    * throws `UNREACHABLE`, and is for the caller to open again.
@@ -64,6 +69,8 @@ export interface EdgeClient extends Pausable {
   /** Moves the message at the head to the dead letters. */
   skip(): Promise<{ skipped: number }>;
   purge(): Promise<{ purged: number }>;
+  /** Sends again, in order, what entered it in a range of time. The network must have kept its bodies. */
+  replay(options: ReplayOptions): Promise<{ replayed: number }>;
   /** Copies of the messages that entered since `cursor`. With no cursor it starts from now. */
   tail(request?: { cursor?: string; waitMs?: number }, signal?: AbortSignal): Promise<Tail>;
 }
@@ -89,7 +96,7 @@ const guarded = ({ ifVersion, discard }: DeployOptions = {}, call: Call = {}): C
   headers: { ...call.headers, 'if-match': ifVersion === undefined ? undefined : `"${ifVersion}"` },
 });
 
-const edgeClient = (http: Http, base: string): EdgeClient => ({
+const edgeClient = (http: Http, base: string): Omit<EdgeClient, 'replay'> => ({
   ...pausable(http, base),
   peek: (query) => http.json('GET', `${base}/messages`, { query }),
   skip: () => http.json('POST', `${base}/skip`),
@@ -120,12 +127,16 @@ export function networkClient(connection: Connection, base: string): NetworkClie
     rollback: (version, options) => http.json('POST', `${base}/rollback`, guarded(options, { json: { version } })),
     delete: (options) => http.json('DELETE', base, guarded(options)),
     status: () => http.json('GET', `${base}/status`),
+    metrics: (query) => http.json('GET', `${base}/metrics`, { query }),
     watch: (signal) => statusEvents(http, `${base}/events`, signal),
     try: (json, signal) => http.json('POST', `${base}/try`, { json, signal }),
     testConnection: (json, signal) => http.json('POST', `${base}/test-connection`, { json, signal, waitMs: TEST_MS }),
     test: (json, signal) => http.json('POST', `${base}/test`, { json, signal, waitMs: TEST_MS }),
     node: (name) => nodeClient(connection, path(base, 'nodes', name)),
-    edge: (from, to) => edgeClient(http, path(base, 'edges', from, to)),
+    edge(from, to) {
+      const edge = path(base, 'edges', from, to);
+      return { ...edgeClient(http, edge), replay: (options) => replayEdge(connection, edge, options) };
+    },
     deadLetters: deadLetterClient(http, `${base}/dead-letters`),
   };
 }

@@ -26,12 +26,24 @@ import type {
   VersionSummary,
 } from './model/wire.ts';
 import type { BodyCheck, MessageTypeDefinition } from './model/wire-library.ts';
+import type {
+  HopReplay,
+  KeptMessage,
+  RangeReplay,
+  Replayed,
+  Trace,
+  TraceMatch,
+  TraceQuery,
+} from './model/wire-traces.ts';
 import type { ByteRange } from './ports.ts';
 
 /** Everything that can be asked of the engine for one tenant. Each refusal is a `MillraceError`. */
 export interface TenantApi {
   networks(page: PageRequest): Promise<Page<NetworkSummary>>;
   network(name: string): NetworkApi;
+  /** The networks that Millrace runs for itself. Their names are apart from users', who cannot reach them. */
+  readonly managed: { names(): Promise<string[]>; network(name: string): NetworkApi };
+  readonly traces: TraceApi;
   usage(): Promise<Usage>;
   /** To be awaited before work that keeps the main thread busy, so that other tenants get their share. */
   turn(): Promise<void> | undefined;
@@ -41,6 +53,15 @@ export interface TenantApi {
   examineType(name: string, definition: MessageTypeDefinition, body?: string): Promise<BodyCheck>;
   /** A spilled body, for as long as a message refers to it. */
   bulk(id: string): Promise<{ bytes: number; read(range?: ByteRange): AsyncIterable<Uint8Array> }>;
+}
+
+export interface TraceApi {
+  get(trackingId: string): Promise<Trace>;
+  /** A page may be empty and still have a `next`. */
+  search(query: TraceQuery): Promise<Page<TraceMatch>>;
+  /** What was sent at the hop with this `kept`. */
+  message(trackingId: string, hop: string): Promise<KeptMessage>;
+  replay(trackingId: string, request: HopReplay): Promise<{ replayed: number }>;
 }
 
 export interface DeployOptions {
@@ -114,6 +135,8 @@ export interface EdgeApi extends Pausable {
   /** Moves the head of the most troubled lane to the dead letters. */
   skip(): Promise<{ skipped: number }>;
   purge(): Promise<{ purged: number }>;
+  /** Sends again the kept messages that entered it in a range of time, one commit's worth to a call. */
+  replay(request: RangeReplay): Promise<Replayed>;
   tail(request: { cursor?: string; waitMs?: number }, signal?: AbortSignal): Promise<Tail>;
 }
 

@@ -21,6 +21,7 @@ caller     GET     /v1/node-types
 caller     GET     /v1/templates
 signer     POST    /v1/sign-in-links
 emitter    POST    /api/v1/lineage
+signer     GET     /metrics
 person     PATCH   /v1/me
 person     POST    /v1/me/password
 operator   POST    /v1/reset-links

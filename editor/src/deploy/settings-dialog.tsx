@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { edit, useDraft } from '../state/draft.ts';
 import { setIn } from '../state/edits.ts';
 import { useProblems } from '../state/problems.ts';
+import { TraceSettings } from '../traces/trace-settings.tsx';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Field, Input, TextArea } from '../ui/field.tsx';
@@ -43,6 +44,7 @@ export function SettingsDialog({ onClose }: { onClose(): void }): ReactNode {
           />
         )}
       </Field>
+      <TraceSettings />
     </Dialog>
   );
 }

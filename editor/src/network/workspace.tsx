@@ -19,6 +19,7 @@ import { pathTo, select, useSelection } from './location.ts';
 const NodeInspector = lazy(() => import('../inspector/node-inspector.tsx'));
 const EdgePanel = lazy(() => import('../watch/edge-panel.tsx'));
 const DeadLetters = lazy(() => import('../watch/dead-letters.tsx'));
+const TracePanel = lazy(() => import('../traces/trace-panel.tsx'));
 const History = lazy(() => import('../deploy/history.tsx'));
 
 function Header({ tab }: { tab: string }): ReactNode {
@@ -79,7 +80,7 @@ function Inspector(): ReactNode {
 export function Workspace(): ReactNode {
   const [path] = useHashLocation();
   const [view = '', item] = path.split('/').slice(4);
-  const tab = view === 'nodes' || view === 'edges' ? '' : view;
+  const tab = view === 'nodes' || view === 'edges' || view === 'traces' ? '' : view;
   return (
     <>
       <Header tab={tab} />
@@ -91,6 +92,7 @@ export function Workspace(): ReactNode {
                 <Canvas />
               </div>
               <Inspector />
+              <Suspense>{view === 'traces' && item && <TracePanel key={item} id={item} />}</Suspense>
             </>
           ) : tab === 'dead-letters' ? (
             <DeadLetters id={item && decodeURIComponent(item)} />

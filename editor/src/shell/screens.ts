@@ -12,5 +12,6 @@ export interface Screen {
 /** The top bar's links, in order. */
 export const SCREENS: readonly Screen[] = [
   { path: 'networks', title: 'Networks', view: Networks },
+  { path: 'traces', title: 'Traces', view: lazy(() => import('../traces/search.tsx')) },
   { path: 'settings', title: 'Settings', view: lazy(() => import('../settings/settings.tsx')) },
 ];

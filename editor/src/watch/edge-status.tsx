@@ -1,9 +1,10 @@
 import type { EdgeStatus as Status } from '@millrace/engine/wire';
-import { Pause, Play, SkipForward, Trash2 } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { networkApi } from '../state/draft.ts';
+import { Pause, Play, RotateCw, SkipForward, Trash2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { networkApi, useDraft } from '../state/draft.ts';
 import type { Measured } from '../state/live.ts';
 import { useCanWrite } from '../state/session.ts';
+import { ReplayDialog } from '../traces/replay-dialog.tsx';
 import { Button } from '../ui/button.tsx';
 import { confirm } from '../ui/dialog.tsx';
 import { formatAge, formatCount, formatRate, formatTime, plural } from '../ui/format.ts';
@@ -14,6 +15,8 @@ import { Cause } from './cause.tsx';
 
 function Controls({ from, to, state, depth }: Status): ReactNode {
   const { busy, run } = useAction();
+  const keepsBodies = useDraft(({ base }) => base.file.traces?.keepBodies);
+  const [isReplaying, setReplaying] = useState(false);
   const edge = networkApi().edge(from, to);
   const isStopped = state === 'paused' || state === 'halted';
   const skip = async (): Promise<void> =>
@@ -36,6 +39,12 @@ function Controls({ from, to, state, depth }: Status): ReactNode {
       >
         Skip
       </Button>
+      {keepsBodies && (
+        <Button icon={RotateCw} onClick={() => setReplaying(true)}>
+          Replay…
+        </Button>
+      )}
+      {isReplaying && <ReplayDialog from={from} to={to} onClose={() => setReplaying(false)} />}
       <span className="grow" />
       <Button icon={Trash2} variant="ghost" disabled={depth === 0} onClick={() => run(purge)}>
         Purge

@@ -1,7 +1,8 @@
-import type { BulkLink, ReceivedMessage } from '@millrace/engine/wire';
+import type { BulkLink, KeptMessage } from '@millrace/engine/wire';
 import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { SERVER_URL } from '../state/session.ts';
+import { TraceLink } from '../traces/trace-link.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { formatBytes } from '../ui/format.ts';
 import { MessageBody } from '../ui/message-body.tsx';
@@ -36,15 +37,13 @@ function SpilledBody({ url, bytes }: BulkLink): ReactNode {
   );
 }
 
-export function Message({ message }: { message: ReceivedMessage }): ReactNode {
+export function Message({ message }: { message: KeptMessage & { trackingId?: string } }): ReactNode {
   const { type, trackingId, group, attributes, body, bulk } = message;
   return (
     <article className="watched-message">
       <div className="row">
         <Badge>{type}</Badge>
-        <code className="muted truncate" title="Tracking id">
-          {trackingId}
-        </code>
+        {trackingId && <TraceLink id={trackingId} />}
       </div>
       {bulk ? <SpilledBody {...bulk} /> : <MessageBody body={body} />}
       {group !== null && <code className="muted">group: {group}</code>}

@@ -2,6 +2,7 @@ import { ScrollText } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { networkApi } from '../state/draft.ts';
 import { useDeployedName } from '../state/live.ts';
+import { TraceLink } from '../traces/trace-link.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { formatTime } from '../ui/format.ts';
 import { Empty, Loaded } from '../ui/states.tsx';
@@ -30,9 +31,7 @@ function Logs({ node }: { node: string }): ReactNode {
                   <div className="row field-hint">
                     <Badge tone={TONES[level]}>{level}</Badge>
                     <time dateTime={at}>{formatTime(at)}</time>
-                    <span className="grow truncate mono" title="Tracking id">
-                      {trackingId}
-                    </span>
+                    {trackingId && <TraceLink id={trackingId} />}
                   </div>
                   <pre>{text}</pre>
                 </li>

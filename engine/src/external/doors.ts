@@ -104,19 +104,21 @@ export class Doors {
     const several = sendings.length > 1;
     if (several && sendings.reduce((sum, { bytes }) => sum + bytes, 0) * node.outputs.size > LIMITS.copyBytes)
       return false;
-    for (const sending of sendings) sending.check(node);
+    for (const sending of sendings) sending.prepare(deployment, node);
     for (;;) {
       const seen = sendings.flatMap((sending) => sending.claims(this.#scope.store, node));
       if (new Set(seen.map(({ key }) => key)).size < seen.length) return false;
-      const outbox = new Outbox(deployment);
+      const outbox = new Outbox(deployment, { node, as: 'accepted' });
       for (const sending of sendings) sending.addTo(outbox, node);
+      const { outputs } = outbox;
       const outcome = await this.#scope.commit({
         networkUid: deployment.uid,
         node: node.uid,
         guard: deployment.guard,
         seen,
         admit: outbox.sent + seen.length > 0 ? outbox.sent : undefined,
-        outputs: outbox.outputs,
+        outputs,
+        trace: outbox.trail?.close({ outputs }),
         counts: { sent: outbox.sent },
       });
       if (outcome.refused === 'full' && !several) throw fullError(deployment, outcome.full);

@@ -3,12 +3,17 @@ import type { LiveNode } from '../networks/deployment.ts';
 import type { BreakerSeen } from '../runtime/settle.ts';
 import type { Lease, Offer } from '../store/lanes.ts';
 import type { Store } from '../store/store.ts';
+import { addId, type IdRuns } from '../traces/runs.ts';
+
+const LONGEST_IDS = 400;
 
 /** All that is needed to settle a delivery, sealed so that any server can take it back and no consumer can alter it. */
 export interface Receipt extends Lease, BreakerSeen {
   readonly position: number;
   readonly count: number;
   readonly troubled: boolean;
+  /** Its tracking ids, if they are short enough, so that an ack is traced without reading its frames again. */
+  readonly ids?: IdRuns;
 }
 
 type Fields = [
@@ -19,17 +24,37 @@ type Fields = [
   troubled: number,
   stirred: number,
   probe: number,
+  ids?: IdRuns,
 ];
 
-export function issueReceipt(store: Store, node: LiveNode, offer: Offer, count: number): string {
+export function issueReceipt(
+  store: Store,
+  node: LiveNode,
+  offer: Offer,
+  messages: readonly { trackingId: string }[],
+): string {
   const { lane, epoch, position, trouble, breakerStirred, probe } = offer;
-  const fields: Fields = [lane, epoch, position, count, trouble ? 1 : 0, Number(breakerStirred), Number(probe)];
+  const fields: Fields = [
+    lane,
+    epoch,
+    position,
+    messages.length,
+    trouble ? 1 : 0,
+    Number(breakerStirred),
+    Number(probe),
+  ];
+  const ids: IdRuns = [];
+  for (const { trackingId } of messages) addId(ids, trackingId);
+  if (JSON.stringify(ids).length <= LONGEST_IDS) fields.push(ids);
   return Buffer.from(store.seal(fields, `receipt:${node.uid}`), 'base64').toString('base64url');
 }
 
 export function openReceipt(store: Store, node: LiveNode, text: string): Receipt {
   try {
-    const [lane, epoch, position, count, troubled, stirred, probe] = store.open<Fields>(text, `receipt:${node.uid}`);
+    const [lane, epoch, position, count, troubled, stirred, probe, ids] = store.open<Fields>(
+      text,
+      `receipt:${node.uid}`,
+    );
     return {
       lane,
       epoch,
@@ -38,6 +63,7 @@ export function openReceipt(store: Store, node: LiveNode, text: string): Receipt
       troubled: troubled === 1,
       breakerStirred: stirred === 1,
       probe: probe === 1,
+      ids,
     };
   } catch {
     throw new MillraceError('RECEIPT_NOT_FOUND', `Node "${node.name}" gave out no such receipt.`, {

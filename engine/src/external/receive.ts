@@ -34,7 +34,7 @@ async function tryReceive(
     const messages = messagesOf(edge, envelopesOf(offer, offer.max), offer.trouble).map((message) =>
       received(store.tenant, message),
     );
-    return { value: { receipt: issueReceipt(store, node, offer, messages.length), messages }, found: true, topic };
+    return { value: { receipt: issueReceipt(store, node, offer, messages), messages }, found: true, topic };
   }
   if (offer) await releaseLease(store, offer);
   return { value: { receipt: null, messages: [] }, found: false, topic, waitMs };

@@ -5,10 +5,10 @@ import { MillraceError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Body } from '../model/message.ts';
 import type { Accepted, OutgoingMessage } from '../model/wire.ts';
-import type { LiveNode } from '../networks/deployment.ts';
+import type { Deployment, LiveNode } from '../networks/deployment.ts';
 import { typeOf } from '../runtime/emit.ts';
 import { tooManyCopies } from '../runtime/failures.ts';
-import { newOrigin, trackingId } from '../runtime/ids.ts';
+import { trackingId } from '../runtime/ids.ts';
 import { COPY_BYTES, type Outbox } from '../runtime/outbox.ts';
 import type { Plan } from '../store/commit.ts';
 import type { Envelope } from '../store/frame.ts';
@@ -59,8 +59,16 @@ function sizeOf({
 
 const bytesOf = (drafts: readonly Draft[]): number => drafts.reduce((sum, draft) => sum + sizeOf(draft), 0);
 
-/** What a batch's key remembers: its origin and size, and the tracking ids that do not follow from those. */
-type BatchAnswer = [origin: string, count: number, others: Record<number, string>];
+/** What a batch's key remembers: its run of tracking ids, and those that do not follow from it. */
+type BatchAnswer = [origin: string, count: number, others: Record<number, string>, first?: number];
+
+export function trackingIdsOf(batchAnswer: string): string[] {
+  const [origin, count, others, first = 0]: BatchAnswer = JSON.parse(batchAnswer);
+  return Array.from({ length: count }, (_, index) => others[index] ?? trackingId(origin, first + index));
+}
+
+export const keyDigest = ({ tenant }: Store, kind: 'message' | 'batch', nodeUid: string, key: string): string =>
+  tenant.cipher.digest(`${kind}:${nodeUid}:${key}`);
 
 type Claims = NonNullable<Plan['seen']>;
 
@@ -70,7 +78,7 @@ export class Sending {
   #drafts: readonly Draft[];
   readonly #field: string | undefined;
   readonly #batchKey: string | undefined;
-  readonly #origin = newOrigin();
+  #ids = { network: '', origin: '', first: 0 };
   /** Index → the tracking id of the first sending. */
   readonly #duplicates = new Map<number, string>();
   #digests: { node: string; batch?: string; messages: [index: number, digest: string][] } | undefined;
@@ -105,9 +113,13 @@ export class Sending {
     return done;
   }
 
-  /** Throws if `node` cannot send this much at once. */
-  check(node: LiveNode): void {
+  /** Gives the messages their tracking ids, or throws if `node` cannot send this much at once. */
+  prepare({ uid: network, origins }: Deployment, node: LiveNode): void {
     if (this.bytes * node.outputs.size > LIMITS.copyBytes) throw tooManyCopies();
+    if (this.#ids.network === network) return;
+    const [origin, first] = origins.take(this.#drafts.length);
+    this.#ids = { network, origin, first };
+    this.#duplicates.clear();
   }
 
   /** The keys that must be new, with what to remember under them. Call it before `addTo`. */
@@ -120,7 +132,8 @@ export class Sending {
       if (first !== undefined) this.#duplicates.set(index, first);
       else if (!this.#duplicates.has(index)) claims.set(digest, this.#trackingId(index));
     }
-    const answer: BatchAnswer = [this.#origin, this.#drafts.length, Object.fromEntries(this.#duplicates)];
+    const { origin, first } = this.#ids;
+    const answer: BatchAnswer = [origin, this.#drafts.length, Object.fromEntries(this.#duplicates), first];
     if (batch) claims.set(batch, JSON.stringify(answer));
     return [...claims].map(([key, answer]) => ({ key, answer }));
   }
@@ -129,11 +142,7 @@ export class Sending {
   absorb(answers: Readonly<Record<string, string>>): void {
     const { batch, messages = [] } = this.#digests ?? {};
     const earlier = batch && answers[batch];
-    if (earlier) {
-      const [origin, count, others]: BatchAnswer = JSON.parse(earlier);
-      const trackingIds = Array.from({ length: count }, (_, index) => others[index] ?? trackingId(origin, index));
-      this.#earlier = { trackingIds, duplicates: this.#drafts.length };
-    }
+    if (earlier) this.#earlier = { trackingIds: trackingIdsOf(earlier), duplicates: this.#drafts.length };
     for (const [index, digest] of messages) {
       const first = answers[digest];
       if (first !== undefined) this.#duplicates.set(index, first);
@@ -156,22 +165,25 @@ export class Sending {
         quiet: parent ? parent.quiet : quiet,
         body,
       };
+      if (!cause?.only) outbox.trail?.begin(message.trackingId, message.parents);
+      if (attributes) outbox.trail?.give(message.trackingId, attributes, parent?.attributes);
       outbox.send(node.outputs.values(), message, parent?.id ?? message.trackingId, cause?.index ?? 0);
     });
   }
 
   #trackingId(index: number): string {
     const cause = this.#drafts[index]?.cause;
-    return this.#duplicates.get(index) ?? (cause?.only ? cause.envelope.trackingId : trackingId(this.#origin, index));
+    const { origin, first } = this.#ids;
+    return this.#duplicates.get(index) ?? (cause?.only ? cause.envelope.trackingId : trackingId(origin, first + index));
   }
 
-  #digestsFor({ tenant: { cipher } }: Store, { uid }: LiveNode): { batch?: string; messages: [number, string][] } {
+  #digestsFor(store: Store, { uid }: LiveNode): { batch?: string; messages: [number, string][] } {
     if (this.#digests?.node === uid) return this.#digests;
     const messages: [number, string][] = [];
     this.#drafts.forEach(({ key }, index) => {
-      if (key !== undefined) messages.push([index, cipher.digest(`message:${uid}:${key}`)]);
+      if (key !== undefined) messages.push([index, keyDigest(store, 'message', uid, key)]);
     });
-    const batch = this.#batchKey === undefined ? undefined : cipher.digest(`batch:${uid}:${this.#batchKey}`);
+    const batch = this.#batchKey === undefined ? undefined : keyDigest(store, 'batch', uid, this.#batchKey);
     this.#digests = { node: uid, batch, messages };
     return this.#digests;
   }

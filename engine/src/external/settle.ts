@@ -8,6 +8,7 @@ import { Outbox } from '../runtime/outbox.ts';
 import { informBreaker, type Result, settle } from '../runtime/settle.ts';
 import type { Envelope } from '../store/frame.ts';
 import { edgeOfLane, envelopesOf, peekLane } from '../store/lanes.ts';
+import { idsIn } from '../traces/runs.ts';
 import { externalNode, fullError, leaseLost } from './errors.ts';
 import { openReceipt, type Receipt } from './receipt.ts';
 import type { NodeAddress } from './send.ts';
@@ -79,7 +80,8 @@ async function settleReceipt(
   const { lane, epoch, position } = receipt;
   const done = countOf(verdict, receipt);
   const edge = deployment.graph.edges.get(edgeOfLane(lane));
-  const plain = !error && replies.length === 0 && !receipt.troubled && !receipt.breakerStirred;
+  const needsIds = deployment.graph.traces.enabled && !receipt.ids;
+  const plain = !error && !needsIds && replies.length === 0 && !receipt.troubled && !receipt.breakerStirred;
   const view = plain ? undefined : await peekLane(store, { lane, max: done + 1, bytes: Number.MAX_SAFE_INTEGER });
   // With a lease that has gone, the commit has only to tell a repeat from a receipt that came too late.
   const held = edge && view?.epoch === epoch;
@@ -92,10 +94,13 @@ async function settleReceipt(
   const { count = done, trouble, letters = [], failed, lastError } = settlement ?? {};
   const sending = new Sending(held ? withCauses(replies, envelopes.slice(0, done)) : [], undefined, 'send');
   await inspectSendings(scope, deployment, node, [sending]);
-  sending.check(node);
+  sending.prepare(deployment, node);
+  const taken = held ? envelopes : Array.from(idsIn(receipt.ids ?? []), (trackingId) => ({ trackingId }));
   for (;;) {
     const seen = sending.claims(store, node);
-    const outbox = new Outbox(deployment);
+    const outbox = new Outbox(deployment, { node, edge, as: 'delivered' });
+    outbox.trail?.mark('took', taken.slice(0, count));
+    if (done > 0) outbox.trail?.recover(taken[0], view?.trouble);
     sending.addTo(outbox, node);
     const outcome = await scope.commit({
       networkUid: deployment.uid,
@@ -104,8 +109,7 @@ async function settleReceipt(
       input: { lane, epoch, position, count, trouble, receipt: error ? 'nack' : 'ack' },
       seen,
       admit: outbox.sent || undefined,
-      outputs: outbox.outputs,
-      letters: [...outbox.letters, ...letters],
+      ...outbox.contents(letters),
       events: [
         ...letterEvents(store.tenant, deployment.name, [...outbox.letters, ...letters]),
         ...(held && !envelope?.quiet ? troubleEvents(deployment, edge, view.trouble, trouble) : []),

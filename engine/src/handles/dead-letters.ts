@@ -58,7 +58,7 @@ async function replayPart(
   deployment: Deployment,
   part: readonly StoredLetter[],
 ): Promise<StoredLetter[]> {
-  const outbox = new Outbox(deployment);
+  const outbox = new Outbox(deployment, { as: 'replayed' });
   const letters = part.filter((letter) => {
     const edge = deployment.graph.edges.get(letter.edge);
     if (edge) outbox.put(edge, { ...letter.envelope, hops: 0 });
@@ -66,7 +66,7 @@ async function replayPart(
   });
   const takeLetters = letters.map(({ id, revision }) => ({ id, revision }));
   const { uid: networkUid, guard } = deployment;
-  const outcome = await scope.commit({ networkUid, guard, outputs: outbox.outputs, takeLetters });
+  const outcome = await scope.commit({ networkUid, guard, ...outbox.contents(), takeLetters });
   if (!outcome.refused) return letters;
   const current = await readLetters(scope.store, networkUid, { ids: part.map(({ id }) => id), limit: AT_ONCE });
   return replayPart(scope, deployment, current.letters);

@@ -6,12 +6,13 @@ import type { Deployment, LiveEdge } from '../networks/deployment.ts';
 import { isoTime, mostTroubled } from '../networks/status.ts';
 import { letterEvents } from '../runtime/events.ts';
 import { messagesOf } from '../runtime/hop.ts';
-import { letterFor } from '../runtime/outbox.ts';
+import { letterFor, Outbox } from '../runtime/outbox.ts';
 import type { Attempt } from '../runtime/signals.ts';
 import type { Scope } from '../scope.ts';
 import { envelopesOf, type PeekRequest, peekLane, purgeEdge } from '../store/lanes.ts';
 import { readTail } from '../store/rings.ts';
 import { type LaneReading, readStatus } from '../store/status.ts';
+import { replayRange } from '../traces/replay.ts';
 import { badCursor, limitOf, numberCursor } from './paging.ts';
 import { pausable } from './pausing.ts';
 
@@ -64,12 +65,14 @@ async function skip(place: Place): Promise<{ skipped: number }> {
     const { snapshot, deadLetter = { attempts: 0 } } = stepLane(view.trouble, [{ type: 'skipped' }]);
     const skipped: Failure = { code: 'SKIPPED', detail: 'The message was skipped by hand.', at: isoTime(view.now) };
     const letters = [letterFor(edge, { envelope, failure: view.trouble?.context.failure ?? skipped, ...deadLetter })];
+    const outbox = new Outbox(deployment, { node: edge.to, edge });
+    outbox.trail?.mark('took', [envelope]);
     const outcome = await scope.commit({
       networkUid: deployment.uid,
       node: edge.to.uid,
       guard: deployment.guard,
       input: { lane, position: view.position, count: 1, trouble: { snapshot, delayMs: 0 } },
-      letters,
+      ...outbox.contents(letters),
       events: letterEvents(scope.store.tenant, deployment.name, letters),
       counts: { received: 1 },
     });
@@ -101,6 +104,7 @@ export function edgeApi(scope: Scope, network: string, from: string, to: string)
     }),
     peek: (page) => at((place) => peek(place, page)),
     skip: () => at(skip),
+    replay: (request) => at(({ deployment, edge }) => replayRange(scope, deployment, edge, request)),
     purge: () =>
       at(async ({ deployment, edge }) => ({
         purged: await purgeEdge(scope.store, deployment.guard, edge.uid, edge.lanes),

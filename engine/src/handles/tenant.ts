@@ -3,12 +3,16 @@ import { examineType } from '../library/examine.ts';
 import { pausingState } from '../machines/pausing.ts';
 import type { NetworkSummary } from '../model/wire.ts';
 import { noSuch } from '../networks/errors.ts';
+import { isManaged, MANAGED } from '../networks/managed.ts';
 import { isoTime } from '../networks/status.ts';
 import type { Scope } from '../scope.ts';
 import { bulkIsKept } from '../store/bulk.ts';
 import { announce } from '../store/events.ts';
-import { networkNames, readHead, readVersion } from '../store/networks.ts';
+import { managedNames, networkNames, readHead, readVersion } from '../store/networks.ts';
 import { readUsed } from '../store/usage.ts';
+import { readTrace } from '../traces/read.ts';
+import { readKeptMessage, replayHop } from '../traces/replay.ts';
+import { searchTraces } from '../traces/search.ts';
 import { networkApi } from './network.ts';
 import { limitOf } from './paging.ts';
 
@@ -22,6 +26,7 @@ async function summaryOf({ store }: Scope, name: string): Promise<NetworkSummary
     {
       name,
       description: file.description,
+      slo: file.slo,
       version: head.version,
       state: pausingState(head.state),
       deployedAt: isoTime(deployedAt),
@@ -36,7 +41,17 @@ export const tenantApi = (scope: Scope): TenantApi => ({
     const items = await Promise.all(names.slice(0, limit).map((name) => summaryOf(scope, name)));
     return { items: items.flat(), next: (names.length > limit && names[limit - 1]) || null };
   },
-  network: (name) => networkApi(scope, name),
+  network(name) {
+    if (isManaged(name)) throw noSuch('network', name);
+    return networkApi(scope, name);
+  },
+  managed: { names: () => managedNames(scope.store), network: (name) => networkApi(scope, MANAGED + name) },
+  traces: {
+    get: (id) => readTrace(scope, id),
+    search: (query) => searchTraces(scope, query),
+    message: (id, hop) => readKeptMessage(scope, id, hop),
+    replay: (id, request) => replayHop(scope, id, request),
+  },
   async usage() {
     const { quota, suspended = false } = scope.store.tenant;
     return { used: await readUsed(scope.store), quota, suspended };

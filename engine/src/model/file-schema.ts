@@ -82,15 +82,42 @@ export const edgeSchema = z.strictObject({
     .meta({ title: 'Lanes', description: 'Groups on different lanes run in parallel, each in order.' }),
 });
 
+const LONGEST_TRACE_MS = 14 * 86_400_000;
+
+export const tracesSchema = z
+  .strictObject({
+    enabled: z.boolean().default(true).meta({ title: 'Traces', description: 'Record the hops of every message.' }),
+    keepFor: duration
+      .refine((ms: number) => ms >= 1000 && ms <= LONGEST_TRACE_MS, {
+        error: 'Traces cannot be kept for this long.',
+        params: { fix: 'Use between 1s and 14d.' },
+      })
+      .prefault('24h')
+      .meta({ title: 'Keep for', description: 'Less, if the telemetry quota fills first.' }),
+    keepBodies: z
+      .boolean()
+      .default(false)
+      .meta({ title: 'Keep bodies', description: 'Keep what each node sends, to read or replay it.' }),
+  })
+  .prefault({});
+
 /** The top of a file. Nodes and edges are parsed one by one, so that a fault in one hides none in another. */
 export const outlineSchema = z.strictObject({
   name: nameSchema.optional().meta({ title: 'Name', description: 'The name that it is deployed under.' }),
   description,
+  environment: z
+    .string()
+    .min(1)
+    .max(1000)
+    .optional()
+    .meta({ title: 'Environment', description: 'What its metrics and alerts are filed under, such as prod.' }),
+  slo: nameSchema.optional().meta({ title: 'SLO budget', description: 'The profile of the budget to hold it to.' }),
   maxHops: z
     .int()
     .min(1)
     .default(1000)
     .meta({ title: 'Hop limit', description: 'How many edges of a cycle one message may cross.' }),
+  traces: tracesSchema,
   nodes: z.record(z.string(), z.unknown()),
   edges: z.array(z.unknown()).default([]),
   notes: z

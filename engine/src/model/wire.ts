@@ -1,5 +1,6 @@
 /** The shapes that cross HTTP. Types only, so that the client can ship them. Times are ISO 8601. */
 import type { TestFile } from './wire-tests.ts';
+import type { TraceSettings } from './wire-traces.ts';
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
@@ -40,8 +41,11 @@ export type * from './people.ts';
 export type * from './tenant-settings.ts';
 export type * from './wire-hub.ts';
 export type * from './wire-library.ts';
+export type * from './wire-pipelines.ts';
 export type * from './wire-secrets.ts';
 export type * from './wire-tests.ts';
+export type * from './wire-traces.ts';
+export type * from './wire-watch.ts';
 
 export type Role = 'owner' | 'admin' | 'user' | 'read_only';
 
@@ -77,7 +81,11 @@ export interface NoteFile {
 export interface NetworkFile {
   name?: string;
   description?: string;
+  environment?: string;
+  /** The profile of the budget that it is held to. */
+  slo?: string;
   maxHops?: number;
+  traces?: TraceSettings;
   nodes: Record<string, NodeFile>;
   edges?: EdgeFile[];
   notes?: NoteFile[];
@@ -93,6 +101,7 @@ export type EdgeState = 'flowing' | 'paused' | 'retrying' | 'waiting' | 'halted'
 export interface NetworkSummary {
   name: string;
   description?: string;
+  slo?: string;
   version: number;
   state: NetworkState;
   deployedAt: string;

@@ -1,11 +1,14 @@
 import { hash } from 'node:crypto';
+import type { z } from 'zod';
 import { cyclesOf } from '../model/cycles.ts';
+import { tracesSchema } from '../model/file-schema.ts';
 import type { NetworkEdge, NetworkNode } from '../model/network.ts';
 import type { NodeType, NodeTypes } from '../model/node-type.ts';
 import { resolveNetwork } from '../model/resolve.ts';
 import type { NetworkFile } from '../model/wire.ts';
 import { type NodeRecord, stampOf, type VersionRecord } from '../store/networks.ts';
 import type { Guard } from '../store/store.ts';
+import { Origins } from '../traces/origins.ts';
 import { noSuch } from './errors.ts';
 
 /** A depth that has a limit: an edge's own, or that of a whole cycle, which is kept with the cycle's first edge. */
@@ -33,6 +36,7 @@ export interface LiveEdge extends Omit<NetworkEdge, 'from' | 'to'> {
 
 export interface Graph {
   readonly maxHops: number;
+  readonly traces: z.output<typeof tracesSchema>;
   /** By name. */
   readonly nodes: ReadonlyMap<string, LiveNode>;
   /** By uid. */
@@ -73,7 +77,7 @@ export function graphOf(networkUid: string, file: NetworkFile, nodeTypes: NodeTy
     to.inputs.push(edge);
   }
   markCycles(nodes, network.edges);
-  return { maxHops: network.maxHops, nodes, edges };
+  return { maxHops: network.maxHops, traces: tracesSchema.parse(file.traces), nodes, edges };
 }
 
 /**
@@ -97,16 +101,25 @@ export class Deployment {
   readonly guard: Guard;
   readonly record: VersionRecord;
   readonly graph: Graph;
+  readonly origins: Origins;
   readonly #records: ReadonlyMap<string, NodeRecord>;
   readonly #byUid: ReadonlyMap<string, LiveNode>;
 
-  constructor(name: string, uid: string, version: number, record: VersionRecord, nodeTypes: NodeTypes) {
+  constructor(
+    name: string,
+    uid: string,
+    version: number,
+    record: VersionRecord,
+    nodeTypes: NodeTypes,
+    tracedOrigin?: () => string,
+  ) {
     this.name = name;
     this.uid = uid;
     this.version = version;
     this.guard = { network: name, stamp: stampOf(uid, version) };
     this.record = record;
     this.graph = graphOf(uid, record.file, nodeTypes);
+    this.origins = new Origins(this.graph.traces.enabled ? tracedOrigin : undefined);
     this.#records = new Map(record.nodes.map((node) => [node.id, node]));
     this.#byUid = new Map([...this.graph.nodes.values()].map((node) => [node.uid, node]));
   }

@@ -3,8 +3,10 @@ import { isName } from '../model/name.ts';
 import type { NodeTypes } from '../model/node-type.ts';
 import { readHead, readVersion } from '../store/networks.ts';
 import { type Guard, Redeployed, type Store } from '../store/store.ts';
+import { markedOrigin } from '../traces/origins.ts';
 import { Deployment } from './deployment.ts';
 import { noSuch } from './errors.ts';
+import { isManaged, MANAGED } from './managed.ts';
 
 /** A tenant's networks as this process last saw them. Scripts check the version, so a stale one does no harm. */
 export class Deployments {
@@ -19,10 +21,13 @@ export class Deployments {
 
   /** The current version, if there is such a network. */
   async find(name: string): Promise<Deployment | undefined> {
-    const head = isName(name) ? await readHead(this.#store, name) : undefined;
+    const head = isName(isManaged(name) ? name.slice(MANAGED.length) : name)
+      ? await readHead(this.#store, name)
+      : undefined;
     if (head && this.#known.get(name)?.guard.stamp !== head.stamp) {
       const record = await readVersion(this.#store, head.uid, head.version);
-      if (record) this.#known.set(name, new Deployment(name, head.uid, head.version, record, this.#nodeTypes));
+      const origin = (): string => markedOrigin(this.#store.tenant.cipher);
+      if (record) this.#known.set(name, new Deployment(name, head.uid, head.version, record, this.#nodeTypes, origin));
       else this.#known.delete(name);
     }
     if (!head) this.#known.delete(name);

@@ -7,6 +7,8 @@ const FIXES = {
   edge: "Check both names against the network's edges.",
   version: "List the network's versions to see which are kept.",
   'dead letter': 'List the dead letters again; it may have been replayed or deleted.',
+  'kept hop': "Give the `kept` of one of the trace's hops. A network keeps bodies once it sets traces.keepBodies.",
+  'hop target': 'Name one of the nodes that the hop sent to, or none for all of them.',
   'bulk file': 'Read a spilled body before you ack its message.',
 } as const;
 

@@ -17,7 +17,7 @@ export const mostTroubled = (lanes: readonly LaneReading[]): LaneReading | undef
     .filter(({ beingRead }) => beingRead)
     .sort((left, right) => rank(left) - rank(right) || left.oldestAt - right.oldestAt)[0];
 
-function edgeStatus({ from, to, maxDepth }: LiveEdge, reading: EdgeReading, now: number): EdgeStatus {
+export function edgeStatus({ from, to, maxDepth }: LiveEdge, reading: EdgeReading, now: number): EdgeStatus {
   const { depth, delivered, deadLetters, lanes } = reading;
   const { trouble, notBefore } = mostTroubled(lanes) ?? {};
   return {

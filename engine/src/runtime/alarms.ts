@@ -45,7 +45,7 @@ export const lettersFor = (node: LiveNode, held: readonly HeldMessage[], error: 
 async function planExpiry({ scope, deployment, node, keys }: Ringing, uploads: Uploads): Promise<Plan> {
   const { config } = await setupOf(scope, deployment.name, node);
   const bench = new Workbench(scope, uploads, { node: node.uid, messages: [] });
-  const outbox = new Outbox(deployment);
+  const outbox = new Outbox(deployment, { node });
   const heads = await readMemory(scope.store, node.uid, keys);
   const holder = new Holder(bench.memory, 0, '');
   let filtered = 0;
@@ -54,6 +54,7 @@ async function planExpiry({ scope, deployment, node, keys }: Ringing, uploads: U
     const held = value ? await holder.take((value as unknown as GroupHead).key) : [];
     const [first] = held;
     if (!first) continue;
+    outbox.trail?.mark('freed', held);
     try {
       const made = (await node.nodeType.expire?.(held, { ...bench.toolsFor(0), config })) ?? [];
       const outputs = await spilled(await inspectAll(scope, node, first, sourced(made, held)), uploads);
@@ -74,8 +75,7 @@ async function planExpiry({ scope, deployment, node, keys }: Ringing, uploads: U
     alarm: true,
     admit: outbox.sent > 0 ? 1 : undefined,
     memory: { reads: [...heads, ...reads], writes },
-    outputs: outbox.outputs,
-    letters: outbox.letters,
+    ...outbox.contents(),
     events: letterEvents(scope.store.tenant, deployment.name, outbox.letters),
     counts: { sent: outbox.sent, filtered },
     lastError: outbox.letters.at(-1)?.failure,

@@ -3,7 +3,7 @@ import { LIMITS } from '../model/limits.ts';
 import type { Message, Output } from '../model/message.ts';
 import type { Deployment, LiveEdge, LiveNode } from '../networks/deployment.ts';
 import { cycleOverflow, tooManyCopies, tooManyHops, tooMuchOutput, traitsTooLarge } from './failures.ts';
-import { messageId, newOrigin, trackingId } from './ids.ts';
+import { messageId } from './ids.ts';
 import { COPY_BYTES, type Outbox, type Outgoing } from './outbox.ts';
 
 /** Outputs past the hop limit become dead letters; when there are more than this, their input does in their place. */
@@ -77,15 +77,15 @@ function successor(node: LiveNode, base: Message, output: Output): Outgoing {
   return { trackingId: base.trackingId, parents, type: typeOf(node, output), group, attributes, hops, quiet, body };
 }
 
-function descendants(node: LiveNode, input: Message, outputs: readonly Output[], sequel: Sequel): Outgoing[] {
+function descendants(
+  { deployment, node }: Place,
+  input: Message,
+  outputs: readonly Output[],
+  sequel: Sequel,
+): Outgoing[] {
   const split = outputs.length > 1 || sequel.more || sequel.emitted > 0;
   const parents = [input.trackingId];
-  let origin: string | undefined;
-  let begun = 0;
-  const newId = (): string => {
-    origin ??= newOrigin();
-    return trackingId(origin, begun++);
-  };
+  const newId = (): string => deployment.origins.next();
   return outputs.map((output) => {
     const { from, part } = output;
     const message = successor(node, from?.[0] ?? input, output);
@@ -106,9 +106,12 @@ export function emit(outbox: Outbox, place: Place, input: Message, outputs: read
   const { node, edge } = place;
   checkSize(outputs, node.outputs.size);
   checkCycle(place, input, outputs);
-  descendants(node, input, outputs, sequel).forEach((message, nth) => {
+  descendants(place, input, outputs, sequel).forEach((message, nth) => {
     const output = outputs[nth] as Output;
     const index = sequel.emitted + nth;
+    const base = output.from?.[0] ?? input;
+    if (message.trackingId !== base.trackingId) outbox.trail?.begin(message.trackingId, message.parents);
+    outbox.trail?.give(message.trackingId, message.attributes, base.attributes);
     if (output.rejected && edge) {
       const id = messageId(input.id, edge.uid, index);
       outbox.deadLetter(edge, { ...message, id, type: input.type }, output.rejected, 1);

@@ -12,7 +12,6 @@ import { lanePosition } from '../store/lanes.ts';
 import { asUnavailable } from '../store/redis.ts';
 import { Redeployed } from '../store/store.ts';
 import { typeOf } from './emit.ts';
-import { newOrigin, trackingId } from './ids.ts';
 import { Outbox } from './outbox.ts';
 
 /** The last messages of a lane that the receiver stored: the position of the first, and their ids. */
@@ -48,7 +47,7 @@ async function receivingEnd({ sender, receiver, target }: Crossing): Promise<[De
 /** A spilled body is copied under the receiver's key, and ends the commit. */
 async function fill(
   outbox: Outbox,
-  node: LiveNode,
+  [{ origins }, node]: [Deployment, LiveNode],
   { sender, receiver, batch }: Crossing,
   uploads: Uploads,
 ): Promise<string[]> {
@@ -62,10 +61,11 @@ async function fill(
     bytes += isSpilled(body) ? Infinity : body.length;
     if (bytes > LIMITS.commitBytes) break;
   }
-  const origin = newOrigin();
   const ids: string[] = [];
   for (const message of await inspectCrossing(receiver, node, copies)) {
-    const own = { trackingId: trackingId(origin, ids.length), parents: [message.trackingId], hops: message.hops + 1 };
+    const own = { trackingId: origins.next(), parents: [message.trackingId], hops: message.hops + 1 };
+    outbox.trail?.begin(own.trackingId, own.parents, true);
+    outbox.trail?.give(own.trackingId, message.attributes);
     outbox.send(node.outputs.values(), { ...message, ...own }, message.id, 0);
     ids.push(message.id);
     if (outbox.bytes > LIMITS.commitBytes) break;
@@ -85,16 +85,15 @@ async function cross(crossing: Crossing, uploads: Uploads): Promise<number | und
   if (place.position < from && (await lanePosition(sender.store, place.lane)) !== place.position) return 0;
 
   const [deployment, node] = await receivingEnd(crossing);
-  const outbox = new Outbox(deployment);
-  const ids = await fill(outbox, node, crossing, uploads);
+  const outbox = new Outbox(deployment, { node, as: 'accepted' });
+  const ids = await fill(outbox, [deployment, node], crossing, uploads);
   const outcome = await receiver.commit({
     networkUid: deployment.uid,
     node: node.uid,
     guard: deployment.guard,
     mark: { lane, was, becomes: JSON.stringify([place.position, ids] satisfies Mark) },
     admit: ids.length,
-    outputs: outbox.outputs,
-    letters: outbox.letters,
+    ...outbox.contents(),
     counts: { sent: outbox.sent },
   });
   if (outcome.refused === 'full') throw receiverFull(crossing.target);

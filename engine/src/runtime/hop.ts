@@ -125,7 +125,11 @@ export async function planHop(hop: Hop): Promise<Plan & Required<Pick<Plan, 'inp
   bench.throwIfBroken();
   await scope.turn();
 
-  const outbox = new Outbox(deployment);
+  const outbox = new Outbox(deployment, {
+    node,
+    edge,
+    as: node.nodeType.category === 'sink' ? 'delivered' : undefined,
+  });
   const { done, filtered, error, progress } = await gather(hop, bench, outbox, results);
   const envelope = envelopes[done];
   const failure = error && envelope && { envelope, error: scope.secrets.hideIn(error) };
@@ -134,7 +138,15 @@ export async function planHop(hop: Hop): Promise<Plan & Required<Pick<Plan, 'inp
   await informBreaker(scope.store, node, offer, result, settlement);
 
   const { count, trouble, failed, lastError } = settlement;
-  const letters = [...outbox.letters, ...settlement.letters];
+  const { trail } = outbox;
+  trail?.mark('took', envelopes.slice(0, count));
+  trail?.mark(
+    'held',
+    [...bench.held].flatMap((index) => (index < done && envelopes[index]) || []),
+  );
+  if (progress && envelope) trail?.mark('busy', [envelope]);
+  if (done > 0 || progress) trail?.recover(envelopes[0], offer.trouble);
+  const { outputs, letters, trace } = outbox.contents(settlement.letters);
   const kept = progress ? done + 1 : done;
   const ran = failure ? done + 1 : kept;
   const events = offer.heard && [
@@ -147,8 +159,9 @@ export async function planHop(hop: Hop): Promise<Plan & Required<Pick<Plan, 'inp
     node: node.uid,
     revision: deployment.recordOf(node).revision,
     input: { lane, epoch, position, count, trouble, progress },
-    outputs: outbox.outputs,
+    outputs,
     letters,
+    trace,
     table: bench.table.changes(kept),
     memory: bench.memory.changes(kept),
     events: events ? events.filter(({ type }) => offer.heard.includes(` ${type} `)) : undefined,

@@ -1,8 +1,9 @@
 import { hash } from 'node:crypto';
 import type { Deployment, LiveEdge } from '../networks/deployment.ts';
-import type { LaneOutput } from '../store/commit.ts';
+import type { LaneOutput, Plan } from '../store/commit.ts';
 import { type Envelope, weightOf } from '../store/frame.ts';
 import type { Letter } from '../store/letters.ts';
+import { type Actor, type Trail, trailOf } from '../traces/trail.ts';
 import { failureOf, tooManyHops } from './failures.ts';
 import { messageId } from './ids.ts';
 
@@ -30,11 +31,20 @@ export class Outbox {
   bytes = 0;
   /** The most messages for any one edge. */
   deepest = 0;
+  /** Absent where nothing is traced. */
+  readonly trail: Trail | undefined;
   readonly #maxHops: number;
   readonly #edges = new Map<LiveEdge, { count: number; lanes: Envelope[][] }>();
 
-  constructor({ graph }: Deployment) {
-    this.#maxHops = graph.maxHops;
+  constructor(deployment: Deployment, actor?: Actor) {
+    this.#maxHops = deployment.graph.maxHops;
+    this.trail = actor && trailOf(deployment, actor);
+  }
+
+  /** What the commit stores, with any `others` that became dead letters. Call it once, when all is gathered. */
+  contents(others: readonly Letter[] = []): Required<Pick<Plan, 'outputs' | 'letters'>> & Pick<Plan, 'trace'> {
+    const stored = { outputs: this.outputs, letters: [...this.letters, ...others] };
+    return { ...stored, trace: this.trail?.close(stored) };
   }
 
   /** `message` is output number `index` of whatever has the id `causeId`. */

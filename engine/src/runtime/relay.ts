@@ -2,7 +2,6 @@ import type { Scope } from '../scope.ts';
 import { announce, postponeInbox, readInbox } from '../store/events.ts';
 import { Redeployed } from '../store/store.ts';
 import { typeOf } from './emit.ts';
-import { newOrigin, trackingId } from './ids.ts';
 import { Outbox } from './outbox.ts';
 
 const FULL_WAIT_MS = 250;
@@ -21,11 +20,11 @@ export async function relayEvents(scope: Scope, nodeUid: string): Promise<void> 
     if (dropped) await announce(store, { type: 'emitter.dropped', data: { network, node: node.name, dropped } });
 
     const outcome = await scope.withUploads(async (uploads) => {
-      const outbox = new Outbox(deployment);
-      const origin = newOrigin();
+      const outbox = new Outbox(deployment, { node });
       const traits = { parents: NONE, type: typeOf(node, {}), group: null, attributes: {}, hops: 0, quiet: true };
-      for (const [index, body] of bodies.entries()) {
-        const id = trackingId(origin, index);
+      for (const body of bodies) {
+        const id = deployment.origins.next();
+        outbox.trail?.begin(id, NONE);
         outbox.send(node.outputs.values(), { ...traits, trackingId: id, body: await uploads.fit(body) }, id, 0);
       }
       return scope.commit({
@@ -34,7 +33,7 @@ export async function relayEvents(scope: Scope, nodeUid: string): Promise<void> 
         guard: deployment.guard,
         relay: { from: position, count: bodies.length },
         admit: 1,
-        outputs: outbox.outputs,
+        ...outbox.contents(),
         counts: { sent: outbox.sent, filtered: bodies.length - outbox.sent },
       });
     });

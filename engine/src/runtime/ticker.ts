@@ -10,7 +10,7 @@ import { redisNow } from '../store/networks.ts';
 import { edgeDepth } from '../store/status.ts';
 import { Redeployed } from '../store/store.ts';
 import { typeOf } from './emit.ts';
-import { newOrigin, trackingId } from './ids.ts';
+import { trackingId } from './ids.ts';
 import { Outbox } from './outbox.ts';
 import { dueTicks } from './ticks.ts';
 
@@ -26,15 +26,15 @@ interface Sender {
 
 function planTicks(
   sender: Sender,
-  origin: string,
+  [origin, first]: [origin: string, first: number],
   times: readonly number[],
   edgesFor: (index: number) => readonly LiveEdge[],
 ): Plan {
   const { deployment, node, schedule } = sender;
-  const outbox = new Outbox(deployment);
+  const outbox = new Outbox(deployment, { node });
   times.forEach((time, index) => {
     const output = schedule.output(time);
-    const id = trackingId(origin, index);
+    const id = trackingId(origin, first + index);
     const message = {
       trackingId: id,
       parents: [],
@@ -44,10 +44,11 @@ function planTicks(
       hops: 0,
       body: output.body,
     };
+    outbox.trail?.begin(id, message.parents);
     outbox.send(edgesFor(index), message, id, 0);
   });
   const counts = { sent: outbox.sent, filtered: times.length - outbox.sent };
-  return { networkUid: deployment.uid, node: node.uid, guard: deployment.guard, outputs: outbox.outputs, counts };
+  return { networkUid: deployment.uid, node: node.uid, guard: deployment.guard, ...outbox.contents(), counts };
 }
 
 /**
@@ -77,7 +78,7 @@ export async function sendDueTicks(scope: Scope, nodeUid: string): Promise<void>
   const open = (nth: number): LiveEdge[] => edges.filter((_, index) => waits || (rooms[index] ?? 0) > nth);
   const send = (along: (nth: number) => readonly LiveEdge[], admit?: number): Promise<Outcome> =>
     scope.commit({
-      ...planTicks({ deployment, node, schedule }, newOrigin(), times, along),
+      ...planTicks({ deployment, node, schedule }, deployment.origins.take(times.length), times, along),
       tick: { from: due.at, to: ticks.times[times.length] ?? ticks.next },
       admit,
     });
@@ -93,11 +94,11 @@ export async function fire(scope: Scope, deployment: Deployment, node: LiveNode)
       fix: 'Fire a timer, or send a message from an External node.',
     });
   }
-  const origin = newOrigin();
+  const origin = deployment.origins.take(1);
   const plan = planTicks({ deployment, node, schedule }, origin, [await redisNow(scope.store)], () => [
     ...node.outputs.values(),
   ]);
   const outcome = await scope.commit({ ...plan, admit: 1 });
   if (outcome.refused === 'full') throw fullError(deployment, outcome.full);
-  return { trackingIds: [trackingId(origin, 0)], duplicates: 0 };
+  return { trackingIds: [trackingId(...origin)], duplicates: 0 };
 }

@@ -1,5 +1,6 @@
 import type { LaneSnapshot } from '../machines/lane.ts';
 import type { Failure, LogEntry } from '../model/wire.ts';
+import type { TraceWrite } from '../traces/segment.ts';
 import { uploadExpired } from './bulk.ts';
 import { sealEvents, type TenantEvent } from './events.ts';
 import { bulkIdsOf, type Envelope, type Frame, sealFrames } from './frame.ts';
@@ -10,6 +11,7 @@ import { type MemoryChanges, sealMemoryChanges } from './memory.ts';
 import { type LuaList, listOf, script } from './script.ts';
 import { type Guard, Redeployed, type Store } from './store.ts';
 import { sealTableChanges, type TableChanges } from './table.ts';
+import { sealTrace } from './traces.ts';
 
 const commitScript = script(commitLua);
 
@@ -72,6 +74,7 @@ export interface Plan {
   readonly counts?: Partial<Counts>;
   readonly lastError?: Failure;
   readonly log?: readonly LogEntry[];
+  readonly trace?: TraceWrite;
   /** Lease up to this many of the lanes that the outputs wake. */
   readonly adopt?: LeaseTerms & { readonly lanes: number };
   readonly checkOnly?: boolean;
@@ -115,7 +118,7 @@ const sealInput = (store: Store, { trouble, progress, next, ...rest }: Input): o
 
 /** Throws `Redeployed` if the guard or revision is no longer current. */
 export async function commit(store: Store, plan: Plan): Promise<Outcome> {
-  const { outputs = [], letters = [], input, table, memory, events, lastError, log, ...rest } = plan;
+  const { outputs = [], letters = [], input, table, memory, events, lastError, log, trace, ...rest } = plan;
   const data: string[] = [];
   const attach = (text: string): number => data.push(text) - 1;
   const written: Frame[] = [];
@@ -141,6 +144,7 @@ export async function commit(store: Store, plan: Plan): Promise<Outcome> {
     events: events && sealEvents(store, events, attach),
     lastError: lastError && store.seal(lastError, 'failure'),
     log: log?.map((entry) => store.seal(entry, 'log')),
+    trace: trace?.parts.length ? sealTrace(store, trace, attach) : undefined,
   };
   const answer = await store.run<Reply>(commitScript, request, data);
   const { reply } = answer;

@@ -11,7 +11,7 @@ export type KeyKind =
   | 'usage'
   /** Sorted set of network names. */
   | 'networks'
-  /** Hash by name: `uid`, `version`, `stamp` (both together) and `state`. */
+  /** Hash by name: `uid`, `version`, `stamp` (both together), `state`, and how its sampling stands. */
   | 'network'
   /** Hash by network uid: version → sealed deployment. */
   | 'versions'
@@ -56,6 +56,8 @@ export type KeyKind =
   | 'letter'
   /** Hash: bulk file → its references; 0 while uploading or in its grace period, -1 once doomed. */
   | 'bulk'
+  /** Hash: digest → an SLO budget. */
+  | 'budgets'
   /** Hash: bulk file → its bytes. */
   | 'bulk-sizes'
   /** Sorted set: a backup → until when it suspends deletion. */
@@ -67,6 +69,20 @@ export type KeyKind =
   | 'telemetry-expiry'
   /** Hash: a kind of telemetry → its bytes. */
   | 'telemetry-bytes'
+  /** Strings by origin: its hops, and the attributes that its messages were given. lua/lib/traces.lua has the shape. */
+  | 'trace'
+  | 'trace-attributes'
+  /** Hash by id: a frame that is kept for replay. */
+  | 'kept'
+  /** Sorted sets by network uid: its origins, and its kept frames, by time. */
+  | 'trace-ring'
+  | 'kept-ring'
+  /** Sorted set and hash: network uid → the bytes of those rings, and how long they keep an entry. */
+  | 'trace-bytes'
+  | 'trace-ages'
+  /** Sorted set of the kept frames that have spilled bodies, and hash: bulk file → how many of them refer to it. */
+  | 'kept-spilled'
+  | 'kept-files'
   /** Capped lists, newest first, by node uid and by edge uid. */
   | 'log'
   | 'tail';

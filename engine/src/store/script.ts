@@ -14,6 +14,7 @@ import letters from './lua/lib/letters.lua?raw';
 import memory from './lua/lib/memory.lua?raw';
 import table from './lua/lib/table.lua?raw';
 import telemetry from './lua/lib/telemetry.lua?raw';
+import traces from './lua/lib/traces.lua?raw';
 import { asUnavailable } from './redis.ts';
 
 /** With `allow-oom` a full Redis can still drain. The commit stops admitting messages well before it is full. */
@@ -30,6 +31,7 @@ const PRELUDE = [
   table,
   memory,
   events,
+  traces,
   telemetry,
 ].join('\n');
 

@@ -1,8 +1,10 @@
 import { Command } from 'commander';
 import { version } from '../../../package.json';
 import { registerAccess } from './commands/access.ts';
+import { registerContracts } from './commands/contracts.ts';
 import { registerDeadLetters } from './commands/dead-letters.ts';
 import { registerHandles } from './commands/handles.ts';
+import { registerHub } from './commands/hub.ts';
 import { registerInspect } from './commands/inspect.ts';
 import { registerLibrary } from './commands/library.ts';
 import { registerLinks } from './commands/links.ts';
@@ -11,10 +13,14 @@ import { registerPeople } from './commands/people.ts';
 import { registerPollers } from './commands/pollers.ts';
 import { registerReceive } from './commands/receive.ts';
 import { registerRun } from './commands/run.ts';
+import { registerRuns } from './commands/runs.ts';
 import { registerSecrets } from './commands/secrets.ts';
 import { registerSend } from './commands/send.ts';
+import { registerSlo } from './commands/slo.ts';
 import { registerStatus } from './commands/status.ts';
+import { registerSubscriptions } from './commands/subscriptions.ts';
 import { registerTest } from './commands/test.ts';
+import { registerTrace } from './commands/trace.ts';
 import { registerValidate } from './commands/validate.ts';
 import { registerVersions } from './commands/versions.ts';
 import { examples } from './flags.ts';
@@ -37,7 +43,9 @@ function group(heading: string, ...registrations: ((program: Command) => void)[]
 group('With no server:', registerValidate, registerTest, registerRun);
 group('Networks:', registerNetworks, registerStatus, registerVersions, registerPollers);
 group('Shared by networks:', registerLibrary, registerLinks);
-group('Messages:', registerSend, registerReceive, registerInspect, registerHandles, registerDeadLetters);
+group('Messages:', registerSend, registerReceive, registerInspect, registerHandles, registerDeadLetters, registerTrace);
+group('The hub:', registerRuns, registerHub, registerContracts);
+group('Monitoring:', registerSlo, registerSubscriptions);
 group('Access:', registerAccess, registerPeople, registerSecrets);
 // These load the whole server, which the commands above start much sooner without.
 if (!program.commands.some((command) => command.name() === process.argv[2])) {

@@ -11,11 +11,13 @@ import { byteSize, clipped, harmless, write } from './terminal.ts';
 export const preview = ({ body = '', bulk }: ReceivedMessage): string =>
   bulk ? `(${byteSize(bulk.bytes)} in bulk storage)` : clipped(body);
 
-const download = (client: Client, message: ReceivedMessage): AsyncIterable<Uint8Array> =>
+type WithBody = Pick<ReceivedMessage, 'id' | 'body' | 'bulk'>;
+
+const download = (client: Client, message: WithBody): AsyncIterable<Uint8Array> =>
   withProgress(client.body(message).stream(), message.id, message.bulk?.bytes);
 
 /** A pipe or a file gets the body byte for byte. A terminal gets its control characters as escapes. */
-export async function printBody(client: Client, message: ReceivedMessage, ending = '\n'): Promise<void> {
+export async function printBody(client: Client, message: WithBody, ending = '\n'): Promise<void> {
   const { isTTY } = process.stdout;
   if (!message.bulk) return write((isTTY ? harmless(message.body ?? '') : (message.body ?? '')) + ending);
   if (isTTY) {

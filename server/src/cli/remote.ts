@@ -10,13 +10,13 @@ export interface RemoteFlags {
 }
 
 /** A command that talks to a server. `usage` is its name and arguments, as commander reads them. */
-export function remoteCommand(parent: Command, usage: string, description: string): Command {
+export function remoteCommand(parent: Command, usage: string, description: string, isDefault = false): Command {
   const options = [
     new Option('--url <url>', 'the server').env('MILLRACE_URL').default('http://127.0.0.1:4870'),
     new Option('--key <key>', 'an API key').env('MILLRACE_KEY'),
     new Option('--tenant <name>', "the tenant, if not the key's own").env('MILLRACE_TENANT'),
   ];
-  const command = parent.command(usage).description(description);
+  const command = parent.command(usage, { isDefault }).description(description);
   for (const option of options) command.addOption(option.helpGroup('Connection:'));
   return command;
 }

@@ -24,6 +24,7 @@ import { messageTypeRoutes } from './routes/message-types.ts';
 import { networkRoutes } from './routes/networks.ts';
 import { openLineageRoutes } from './routes/openlineage.ts';
 import { operationRoutes } from './routes/operations.ts';
+import { prometheusRoutes } from './routes/prometheus.ts';
 import { runRoutes } from './routes/runs.ts';
 import { secretRoutes } from './routes/secrets.ts';
 import { sessionRoutes } from './routes/sessions.ts';
@@ -67,6 +68,7 @@ const API: readonly Route[] = [
   ...secretRoutes,
   ...traceRoutes,
   ...sloRoutes,
+  ...prometheusRoutes,
   ...subscriptionRoutes,
   ...systemRoutes,
 ];

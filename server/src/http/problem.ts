@@ -16,6 +16,7 @@ const STATUS: Readonly<Record<ErrorKind, number>> = {
   conflict: 409,
   stale: 412,
   'too-large': 413,
+  gone: 410,
   'bad-range': 416,
   invalid: 422,
   full: 429,

@@ -1,6 +1,6 @@
 -- Clears away part of a retired lane (`drain`), of a removed network's dead letters (`letters`), of a memory that was
 -- dropped (`memory`), or of the entries that have expired in the table (`expiry`), in a node's memory (`forget`) or in
--- `telemetry`. It stays due until nothing is left. Request: {kind, id}. Reply: {done}.
+-- `telemetry` and `traces`. It stays due until nothing is left. Request: {kind, id}. Reply: {done}.
 
 local STEP = 100
 
@@ -51,6 +51,7 @@ local function forgetMemories()
 end
 
 if request.kind == 'telemetry' then return reply({ done = expireTelemetry() }) end
+if request.kind == 'traces' then return reply({ done = traces.expire(request.id) }) end
 if request.kind == 'expiry' then return forgetExpired() end
 if request.kind == 'forget' then return forgetMemories() end
 local done = ({ drain = drainLane, letters = drainLetters, memory = drainMemory })[request.kind]()

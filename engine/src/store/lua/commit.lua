@@ -103,6 +103,15 @@ publish(request.events)
 for _, seen in each(request.seen) do call('SET', key('seen', seen.key), seen.answer, 'PX', SEEN_MS) end
 if request.seen and request.seen[1] then countSeen(request.seen) end
 
+local networkName = node and node.network or request.guard and request.guard.network
+if networkName then
+  local network = record('network', networkName)
+  stir(network)
+  local isOutage = input and input.trouble and input.trouble.state == 'waiting'
+  local isReplay = request.takeLetters and request.takeLetters[1]
+  if (isOutage or isReplay) and network.stirred and not network.disturbedAt then put(network, { disturbedAt = now }) end
+end
+
 for counter, amount in pairs(request.counts or {}) do add(node, counter, amount) end
 if request.lastError then put(node, { lastError = request.lastError }) end
 for _, line in each(request.log) do call('LPUSH', key('log', node.id), line) end
@@ -142,4 +151,5 @@ for _, target in ipairs(woken) do
   local offer = request.adopt and #outcome.adopted < request.adopt.lanes and tryLease(target, request.adopt)
   if offer then outcome.adopted[#outcome.adopted + 1] = offer else announce(target) end
 end
+if request.trace then trimTelemetry(traces.write(request.networkUid, request.trace, request.frames)) end
 return reply(outcome)

@@ -34,10 +34,15 @@ if next then
   call('HSET', key('versions', next.uid), next.version, data(next.data))
   call('HDEL', key('versions', next.uid), next.version - KEPT_VERSIONS)
   call('ZADD', key('networks'), 0, request.name)
+  if request.managed then put(network, { managed = 1 }) else schedule('describe:' .. request.name, now) end
+  if request.budgeted then stir(network) end
 else
   call('UNLINK', network.key, key('versions', network.uid))
   call('ZREM', key('networks'), request.name)
+  unschedule('sample:' .. request.name)
+  unschedule('describe:' .. request.name)
   schedule('letters:' .. network.uid, now)
+  traces.forget(network.uid)
 end
 
 for _, id in ipairs(request.removedEdges) do dropLanes(record('edge', id)) end

@@ -75,7 +75,10 @@ export const nodeTypeSummary = z.object({
 export const networkFile: z.ZodType<wire.NetworkFile> = z.object({
   name: z.string().optional(),
   description: z.string().optional(),
+  environment: z.string().optional(),
+  slo: z.string().optional(),
   maxHops: z.int().optional(),
+  traces: z.object({ enabled: z.boolean(), keepFor: z.string(), keepBodies: z.boolean() }).partial().optional(),
   nodes: z.record(z.string(), z.looseObject({ type: z.string() }).describe('/v1/node-types gives the other fields.')),
   edges: z.array(z.looseObject({ from: z.string(), to: z.string() })).optional(),
   notes: z.array(z.object({ text: z.string(), position: z.object({ x: z.number(), y: z.number() }) })).optional(),
@@ -88,6 +91,7 @@ export const versionSummary = deployed.extend({ deployedAt: time });
 export const networkSummary = versionSummary.extend({
   name: z.string(),
   description: z.string().optional(),
+  slo: z.string().optional(),
   state: runState,
 });
 

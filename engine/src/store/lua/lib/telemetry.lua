@@ -75,8 +75,7 @@ local function trimTelemetry(added)
     local _, left, largest = telemetryBytes()
     if left <= most then return true end
     local oldest = call('ZRANGE', key('telemetry-expiry', largest), 0, 0)[1]
-    if not oldest then return true end
-    dropTelemetry(largest, oldest)
+    if oldest then dropTelemetry(largest, oldest) elseif not (largest == 'trace' and traces.dropOldest()) then return true end
   end
   schedule('telemetry:all', now)
   return false
