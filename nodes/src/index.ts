@@ -1,4 +1,5 @@
 import type { NodeType, NodeTypes } from '@millrace/engine/model';
+import { check } from './check/check.ts';
 import { convert } from './convert/convert.ts';
 import { events } from './events.ts';
 import { external } from './external.ts';
@@ -6,10 +7,12 @@ import { fileNodes } from './files/index.ts';
 import { httpPoll } from './http/http-poll.ts';
 import { httpRequest } from './http/http-request.ts';
 import { webhook } from './http/webhook.ts';
+import { hub } from './hub.ts';
 import { linkIn } from './link-in.ts';
 import { linkOut } from './link-out.ts';
 import { mllpIn } from './mllp/mllp-in.ts';
 import { mllpOut } from './mllp/mllp-out.ts';
+import { pipeline } from './pipeline/pipeline.ts';
 import { processor } from './processor.ts';
 import { router } from './router.ts';
 import { balancer } from './shaping/balancer.ts';
@@ -20,6 +23,7 @@ import { map } from './shaping/map.ts';
 import { throttle } from './shaping/throttle.ts';
 import { sqlPoll } from './sql/poll.ts';
 import { sqlWrite } from './sql/write.ts';
+import { redisStream } from './stream/redis-stream.ts';
 import { timer } from './timer.ts';
 
 export {
@@ -47,6 +51,7 @@ const builtIn: readonly NodeType[] = [
   dedupe,
   throttle,
   balancer,
+  check,
   events,
   mllpIn,
   mllpOut,
@@ -56,6 +61,9 @@ const builtIn: readonly NodeType[] = [
   httpPoll,
   httpRequest,
   webhook,
+  redisStream,
+  hub,
+  pipeline,
 ];
 
 /** Every built-in node type, by the name that a file gives as `type`. */

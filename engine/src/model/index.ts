@@ -24,7 +24,7 @@ export { problemsOf } from './problems.ts';
 export { resolveNetwork } from './resolve.ts';
 export { bitsOf, parseRouteKey, routeTable } from './route-table.ts';
 export * from './schema-check.ts';
-export { breakingChanges, schemaConflicts } from './schemas/conflicts.ts';
+export { breakingChanges, schemaConflicts } from './schema-conflicts.ts';
 export { tenantDeleted, tenantSuspended } from './standing.ts';
 export { structureProblems } from './structure.ts';
 export { invalidNetwork, type LibraryNames, loadNetwork, type ValidationContext, validateNetwork } from './validate.ts';

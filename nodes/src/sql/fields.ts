@@ -67,7 +67,13 @@ export type Connection = z.output<z.ZodObject<typeof connectionFields & typeof t
 
 export const connectionStarter = { dialect: 'postgres', host: 'db.example.com', database: 'shop', user: 'millrace' };
 
-export function connectionProblems({ host, tls, ca, clientCertificate, clientKey }: Connection): NodeProblem[] {
+export function connectionProblems({
+  host,
+  tls,
+  ca,
+  clientCertificate,
+  clientKey,
+}: Pick<Connection, 'host' | keyof typeof transportFields>): NodeProblem[] {
   if (!host.startsWith('secret://') && /[/@\s]|^[^:]+:\d+$/.test(host)) {
     const fix = 'Give only a name or an IP address. The port, the database and the user have their own fields.';
     return [{ path: ['host'], detail: 'This is not the name of a host.', fix }];

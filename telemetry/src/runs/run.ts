@@ -97,10 +97,11 @@ export function actedOn(run: StoredRun, action: RunAction): StoredRun {
   });
 }
 
-/** A failure that was reported before the run last started again does not explain why it has failed now. */
+/** A failure that was reported before the run was last retried does not explain why it has failed now. */
 export function recoveryOf(run: StoredRun): Recovery {
   const failed = run.history.findLast(({ to }) => to === 'FAILED');
-  const began = run.history.findLast(({ to, timestamp }) => to === 'RUNNING' && timestamp <= (failed?.timestamp ?? 0));
+  const earlier = run.history.slice(0, failed ? run.history.lastIndexOf(failed) : 0);
+  const began = earlier.findLast(({ from }) => from === 'FAILED');
   const failure = run.failures.findLast(({ timestamp }) => timestamp >= (began?.timestamp ?? 0));
   return {
     lastCheckpoint: run.checkpoints.at(-1) ?? null,

@@ -1,5 +1,5 @@
 /** Reads a JSON Schema as the alternatives that it allows, with `$ref`, `allOf`, `anyOf` and `oneOf` worked in. */
-import { isRecord } from '../path.ts';
+import { isRecord } from './path.ts';
 
 type Keywords = Readonly<Record<string, unknown>>;
 

@@ -1,7 +1,7 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { breakingChanges, schemaConflicts } from './conflicts.ts';
+import { breakingChanges, schemaConflicts } from './schema-conflicts.ts';
 
 const object = (properties, required = []) => ({ type: 'object', properties, required });
 const [string, number, integer] = ['string', 'number', 'integer'].map((type) => ({ type }));

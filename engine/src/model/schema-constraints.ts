@@ -1,4 +1,4 @@
-import { canonical, type Effort, own, type Shape } from './shapes.ts';
+import { canonical, type Effort, own, type Shape } from './schema-shapes.ts';
 
 /** By type: the keywords that bound it from below, and from above. */
 const BOUNDS: Readonly<Record<string, readonly [string[], string[]]>> = {

@@ -1,7 +1,7 @@
-import { isRecord } from '../path.ts';
-import type { SchemaConflict } from '../wire-hub.ts';
-import { unpromised, valuesOf } from './constraints.ts';
-import { canonical, Effort, isWithin, listIn, own, type Shape, shapesOf } from './shapes.ts';
+import { isRecord } from './path.ts';
+import { unpromised, valuesOf } from './schema-constraints.ts';
+import { canonical, Effort, isWithin, listIn, own, type Shape, shapesOf } from './schema-shapes.ts';
+import type { SchemaConflict } from './wire-hub.ts';
 
 /** A conflict before it is put in words. `absent` is an optional field that is wanted and not declared by the sender. */
 export interface Gap {

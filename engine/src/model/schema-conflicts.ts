@@ -1,8 +1,8 @@
-import type { SchemaConflict } from '../wire-hub.ts';
-import type { JsonSchema } from '../wire-library.ts';
-import { quoted } from '../words.ts';
-import { Comparison, type Gap } from './compare.ts';
-import { canonical, TooIntricate } from './shapes.ts';
+import { Comparison, type Gap } from './schema-compare.ts';
+import { canonical, TooIntricate } from './schema-shapes.ts';
+import type { SchemaConflict } from './wire-hub.ts';
+import type { JsonSchema } from './wire-library.ts';
+import { quoted } from './words.ts';
 
 /** The end of a sentence for each kind of gap that counts. */
 type Wording = Partial<Record<Gap['kind'], (gap: Gap) => string>>;
