@@ -4,6 +4,7 @@ import type { Connect, Grants } from './model/node-type.ts';
 import type { Quota } from './model/tenant-settings.ts';
 import type { HubRecord, Json } from './model/wire.ts';
 import type { MessageType } from './model/wire-library.ts';
+import type { Period } from './store/samples.ts';
 import type { Store } from './store/store.ts';
 
 /** A tenant's own key. */
@@ -58,10 +59,23 @@ export interface TenantDirectory {
   linked(sender: Tenant, receiver: string): Promise<Tenant | undefined>;
 }
 
+/** One period of a network that is at work, and how it stood at the end. */
+export interface NetworkSample extends Period {
+  readonly network: string;
+  readonly environment?: string;
+  readonly slo?: string;
+  /** How many messages were waiting, and for how long the oldest had. */
+  readonly backlog: number;
+  readonly lagMs: number;
+  readonly inOutage: boolean;
+}
+
 /** Where nodes report to. */
 export interface Telemetry {
   /** Checks the records, and stores them in order. */
   report(store: Store, records: readonly HubRecord[]): Promise<void>;
+  /** Each period is given to one process. */
+  sampled(store: Store, sample: NetworkSample): Promise<void>;
 }
 
 /** Bytes from `start` up to, and not including, `end`. */

@@ -24,6 +24,8 @@ export interface Services {
   readonly sandbox: SandboxPool;
   readonly log: Logger;
   readonly telemetry: Telemetry;
+  /** How often a network that is at work is measured. */
+  readonly sampleEveryMs?: number;
   readonly dispatcher: Dispatcher;
   readonly signals: Signals;
   readonly turns: Turns;

@@ -10,7 +10,7 @@ const identity = { tenant: 'acme', network: 'examples', node: 'example', userCon
 async function outputsOf(nodeType, config, input) {
   const batch = batchOf([input]);
   if (nodeType.process) return nodeType.process(batch.messages[0], { ...batch.toolsFor(0), ...identity, config });
-  const instance = nodeType.start(config, { ...identity, sandbox: context.sandbox });
+  const instance = nodeType.start(config, { ...identity, sandbox: context.sandbox, report: async () => {} });
   const { results, error } = await instance.process(batch).finally(() => instance.close?.());
   if (error) throw error;
   return results.flat();
@@ -18,7 +18,7 @@ async function outputsOf(nodeType, config, input) {
 
 describe.each([...nodeTypes.values()])('$type', (nodeType) => {
   it('works in exactly one way, and has examples if it turns messages into others', () => {
-    const ways = ['process', 'start', 'schedule', 'external', 'hook', 'listen', 'events', 'linkedFrom'];
+    const ways = ['process', 'start', 'steps', 'schedule', 'external', 'hook', 'listen', 'events', 'linkedFrom'];
     expect(ways.filter((way) => nodeType[way])).toHaveLength(1);
     // One input says nothing of a node that depends on a server outside, or on the messages before it.
     const isPure = !(nodeType.test || nodeType.expire || ['dedupe', 'throttle'].includes(nodeType.type));

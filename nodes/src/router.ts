@@ -8,6 +8,7 @@ import {
   type Output,
   routeTable,
   type SandboxedFunction,
+  unchanged,
 } from '@millrace/engine/model';
 import { loadFunction } from './processor-fields.ts';
 import { bitmapReader, type Condition } from './router-conditions.ts';
@@ -42,6 +43,7 @@ export const router = defineNode({
   category: 'route',
   starter: { code: 'export default function (message, context) {\n  return 0b1;\n}\n', routes: {} },
   config: routerFields,
+  lineage: unchanged,
   examples: [
     {
       config: { bits: [{ path: 'total', gte: 200 }], routes: { '0x1': ['review'] } },

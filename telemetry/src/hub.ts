@@ -33,4 +33,7 @@ export class Hub {
 }
 
 /** The engine's way to the hub. */
-export const telemetry: Telemetry = { report: (store, records) => new TenantHub(store).report(records) };
+export const telemetry: Telemetry = {
+  report: (store, records) => new TenantHub(store).report(records),
+  sampled: (store, sample) => new TenantHub(store).networks.take(sample),
+};

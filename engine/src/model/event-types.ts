@@ -10,6 +10,8 @@ export const EVENT_TYPES = [
   'network.removed',
   'state.transition',
   'quality.breach',
+  'slo.breach',
+  'slo.recovered',
 ] as const;
 
 export type EventType = (typeof EVENT_TYPES)[number];

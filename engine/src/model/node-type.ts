@@ -1,9 +1,11 @@
 /// <reference types="node" />
 import type { Socket } from 'node:net';
 import type { z } from 'zod';
+import type { NodeLineage } from './lineage.ts';
 import type { Body, BulkRef, Message, Output } from './message.ts';
 import type { HookArrival, HookRequest, Listener, ListenerContext } from './node-doors.ts';
 import type { Fetch, MessageTools } from './node-tools.ts';
+import type { PipelinePlan } from './pipeline.ts';
 import type { HubRecord, Json, NodeCategory } from './wire.ts';
 
 /** Consecutive messages of one lane, to be handled in order. */
@@ -140,7 +142,7 @@ export interface NodeExample {
 }
 
 /**
- * A kind of node. It has exactly one of `process`, `start`, `schedule`, `external`, `hook`, `listen`, `events` and
+ * A kind of node. It has exactly one of `process`, `start`, `steps`, `schedule`, `external`, `hook`, `listen`, `events` and
  * `linkedFrom`. Those that run get `config` with every `secret://` reference replaced by its value.
  * A node returns outputs or
  * throws; it never sees a queue, a retry or Redis.
@@ -170,6 +172,8 @@ export interface NodeType<Config = unknown> {
   ): readonly Output[] | Promise<readonly Output[]>;
   /** For a node that prepares something once, or takes many messages in one call. */
   start?(config: Config, context: NodeContext): NodeInstance;
+  /** For a node that starts a run of other nodes for each message. In a file they lie under its field `steps`. */
+  steps?(config: Config): PipelinePlan;
   /** For a node that holds messages: what to send for a group whose time is up. A fault dead-letters the group. */
   expire?(
     held: readonly Message[],
@@ -189,13 +193,15 @@ export interface NodeType<Config = unknown> {
   events?(config: Config): readonly string[];
   /** For a node that another tenant sends through: that tenant's name. */
   linkedFrom?(config: Config): string;
+  /** Where its data comes from and goes. `config` still has its `secret://` references, and not their values. */
+  lineage?(config: Config): NodeLineage;
   /** Whether it keeps a cursor that users may see and reset. */
   readonly cursor?: true;
 }
 
 /** Whether edges may lead to a node of this type. */
 export const takesInput = (nodeType: NodeType): boolean =>
-  Boolean(nodeType.process ?? nodeType.start ?? nodeType.external);
+  Boolean(nodeType.process ?? nodeType.start ?? nodeType.steps ?? nodeType.external);
 
 /** Whether a trial can show what a node of this type makes of a message. A sink makes nothing, and only has effects. */
 export const canBeTried = ({ process, start, category }: NodeType): boolean =>

@@ -4,6 +4,7 @@ import { clearSome, LITTER, type Litter } from '../store/due.ts';
 import { Redeployed } from '../store/store.ts';
 import { ringAlarms } from './alarms.ts';
 import { relayEvents } from './relay.ts';
+import { describeNetwork, sampleNetwork } from './sampler.ts';
 import { sendDueTicks } from './ticker.ts';
 
 type Chore = (scope: Scope, id: string) => Promise<void>;
@@ -24,6 +25,8 @@ const CHORES = new Map<string, Chore>([
   ['tick', sendDueTicks],
   ['alarm', ringAlarms],
   ['relay', relayEvents],
+  ['sample', sampleNetwork],
+  ['describe', describeNetwork],
   ['bulk', deleteBulkFile],
   ...LITTER.map((kind): [string, Chore] => [kind, clear(kind)]),
 ]);

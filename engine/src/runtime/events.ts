@@ -19,14 +19,15 @@ export const letterEvents = (tenant: Tenant, network: string, letters: readonly 
 
 /** An edge is announced when it halts or begins to wait, and not for each retry after that. */
 export function troubleEvents(
-  { name: network }: Deployment,
+  { name: network, record }: Deployment,
   { from, to }: LiveEdge,
   before: LaneView['trouble'],
   trouble: NonNullable<Plan['input']>['trouble'],
 ): TenantEvent[] {
   const { value, context } = trouble?.snapshot ?? {};
   if (!value || value === before?.value || !ANNOUNCED_STATES.has(value)) return [];
-  return [{ type: `edge.${value}`, data: { network, from: from.name, to: to.name, failure: context?.failure } }];
+  const place = { network, environment: record.file.environment, from: from.name, to: to.name };
+  return [{ type: `edge.${value}`, data: { ...place, failure: context?.failure } }];
 }
 
 export const logEvents = ({ name: network }: Deployment, node: LiveNode, log: readonly LogEntry[]): TenantEvent[] =>

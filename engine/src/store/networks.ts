@@ -1,5 +1,6 @@
 import { MillraceError } from '../model/errors.ts';
 import type { NetworkFile } from '../model/wire.ts';
+import { isManaged, MANAGED } from '../networks/managed.ts';
 import { sealEvents, type TenantEvent } from './events.ts';
 import { checkFormat, FORMAT } from './format.ts';
 import deployLua from './lua/deploy.lua?raw';
@@ -52,7 +53,17 @@ export async function readVersion(store: Store, uid: string, version: number): P
 }
 
 export const networkNames = (store: Store, after: string | undefined, limit: number): Promise<string[]> =>
-  store.redis.zrangebylex(store.key('networks'), after === undefined ? '-' : `(${after}`, '+', 'LIMIT', 0, limit);
+  store.redis.zrangebylex(
+    store.key('networks'),
+    after === undefined ? '-' : `(${after}`,
+    `(${MANAGED}`,
+    'LIMIT',
+    0,
+    limit,
+  );
+
+export const managedNames = async (store: Store): Promise<string[]> =>
+  (await store.redis.zrangebylex(store.key('networks'), `[${MANAGED}`, '+')).map((name) => name.slice(MANAGED.length));
 
 /** The networks with a node that listens on a port. */
 export const listeningNetworks = async (store: Store): Promise<Set<string>> =>
@@ -121,8 +132,15 @@ export async function rollOut(store: Store, { next, event, ...rollout }: Rollout
   const stamp = next && stampOf(next.uid, next.version);
 
   const data = next ? [store.seal({ format: FORMAT, ...next.record }, `version:${stamp}`)] : [];
-  const events = sealEvents(store, [event], (text) => data.push(text) - 1);
-  const request = { ...rollout, events, next: next && { ...next, record: undefined, stamp, data: 0 } };
+  const managed = isManaged(rollout.name);
+  const events = sealEvents(store, managed ? [] : [event], (text) => data.push(text) - 1);
+  const request = {
+    ...rollout,
+    managed,
+    budgeted: next?.record.file.slo !== undefined,
+    events,
+    next: next && { ...next, record: undefined, stamp, data: 0 },
+  };
   const { held, tooMany } = (await store.run<Rolled>(deployScript, request, data)).reply;
   if (tooMany) throw tooManyNodes(tooMany, store.tenant.quota.nodes);
   return held && { ...held, backlogs: listOf(held.backlogs) };

@@ -8,6 +8,7 @@ import {
   type NodeInstance,
   type NodeProblem,
   type Output,
+  unchanged,
 } from '@millrace/engine/model';
 import { z } from 'zod';
 import { type Conversion, prepare, Run } from './conversion.ts';
@@ -113,6 +114,7 @@ export const convert = defineNode({
   category: 'transform',
   starter: { from: 'csv', to: 'json' },
   config,
+  lineage: ({ from, to }: Config) => ([from, to].some((each) => each === 'xml' || each === 'hl7') ? {} : unchanged()),
   examples: [
     {
       config: { from: 'csv', to: 'json' },

@@ -45,6 +45,8 @@ export interface FileSystem {
 
 /** One kind of place, as a node's settings name it. */
 export interface Place<Config> {
+  /** Its name in lineage. */
+  dataset(settings: Config): string;
   /** The folder that the node works in. */
   folder(config: Config): string;
   /** Connects only when it is first used. */

@@ -15,7 +15,7 @@ import { type PollSettings, pollProblems, pollSettings, settleField } from './po
 import { FilePoller } from './poller.ts';
 import { FileSink, type WriteSettings, writeSettings } from './sink.ts';
 
-type Behaviour<Config> = Pick<NodeType<Config>, 'category' | 'cursor' | 'start' | 'test'>;
+type Behaviour<Config> = Pick<NodeType<Config>, 'category' | 'cursor' | 'lineage' | 'start' | 'test'>;
 
 /** Lets a node load its library with its first message. */
 function whenOpen(open: () => Promise<NodeInstance>): NodeInstance {
@@ -39,6 +39,7 @@ const trying =
 const polling = <Config>(place: Place<Config>): Behaviour<Config & PollSettings> => ({
   category: 'source',
   cursor: true,
+  lineage: (config) => ({ reads: place.dataset(config) }),
   start: (config, context) =>
     whenOpen(async () => {
       const system = await place.open(config, context);
@@ -52,6 +53,7 @@ const polling = <Config>(place: Place<Config>): Behaviour<Config & PollSettings>
 
 const writing = <Config>(place: Place<Config>): Behaviour<Config & WriteSettings> => ({
   category: 'sink',
+  lineage: (config) => ({ writes: place.dataset(config) }),
   start: (config, context) =>
     whenOpen(async () => new FileSink(await place.open(config, context), place.folder(config), config)),
   test: trying(place, async (system, root) => {

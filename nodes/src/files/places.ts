@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { NodeProblem } from '@millrace/engine/model';
 import { z } from 'zod';
+import { datasetName } from '../shared/dataset.ts';
 import type { Place } from './file-system.ts';
 import { LocalFiles } from './local.ts';
 
@@ -70,16 +71,19 @@ export type S3Settings = z.output<typeof s3Settings>;
 
 export const localFolder: Place<FolderSettings> = {
   folder: ({ folder }) => posix.resolve(folder),
+  dataset: ({ folder }) => datasetName('file', { host: '' }, folder),
   open: async (_, { grants }) => new LocalFiles(grants.folders),
 };
 
 export const sftpServer: Place<SftpSettings> = {
   folder: ({ folder }) => posix.join(folder, '.'),
+  dataset: (settings) => datasetName('sftp', settings, settings.folder),
   open: async (settings, { connect }) => new (await import('./sftp.ts')).SftpFiles(settings, connect),
 };
 
 export const s3Bucket: Place<S3Settings> = {
   folder: ({ bucket, folder }) => posix.join('/', bucket, folder, '.'),
+  dataset: ({ bucket, folder }) => datasetName('s3', { host: bucket }, folder),
   open: async (settings, { connect }) => new (await import('./s3.ts')).S3Files(settings, connect),
 };
 

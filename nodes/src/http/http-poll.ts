@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { defineNode, type Json, type MessageTools, type Output } from '@millrace/engine/model';
+import { urlDataset } from '../shared/dataset.ts';
 import { headerOf, originOf } from './answers.ts';
 import { Caller, oneAtATime } from './caller.ts';
 import { fetchPage, noList, readPage } from './page.ts';
@@ -87,6 +88,7 @@ export const httpPoll = defineNode({
   category: 'source',
   starter: { url: 'https://example.com/orders', key: 'id' },
   config: pollFields,
+  lineage: ({ url }) => ({ reads: urlDataset(url) }),
   sends: 'json',
   cursor: true,
   check: pollProblems,

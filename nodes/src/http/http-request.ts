@@ -6,8 +6,10 @@ import {
   type NodeProblem,
   Outage,
   type Output,
+  unchanged,
 } from '@millrace/engine/model';
 import { z } from 'zod';
+import { urlDataset } from '../shared/dataset.ts';
 import { type ExactJson, parseExact, writeExact } from '../shared/exact-json.ts';
 import { fieldPath, keysOf, setPath } from '../shared/paths.ts';
 import { templateValues } from '../shared/template.ts';
@@ -103,6 +105,10 @@ export const httpRequest = defineNode({
   category: 'exchange',
   starter: { url: 'https://example.com/orders' },
   config,
+  lineage: ({ url, method, output }: Config) => ({
+    writes: method === 'GET' ? undefined : urlDataset(url),
+    ...(output === 'message' && unchanged()),
+  }),
   check: ({ into, output }: Config): NodeProblem[] =>
     into !== undefined && output === 'message'
       ? [{ path: ['into'], detail: 'With output: message the response is dropped.', fix: 'Remove output or into.' }]

@@ -5,6 +5,7 @@ import { escapesOf } from '../hl7/escapes.ts';
 import { CONTROL_ID, headerOf } from '../hl7/header.ts';
 import { markCounter } from '../hl7/limits.ts';
 import { onlyMessageIn } from '../hl7/segments.ts';
+import { datasetName } from '../shared/dataset.ts';
 import type { Ack } from './acks.ts';
 import { Connection, isAccepted } from './connection.ts';
 import { port, timeLimit } from './fields.ts';
@@ -84,6 +85,7 @@ export const mllpOut = defineNode({
   category: 'sink',
   starter: { host: 'hl7.example.com', port: 2575 },
   config,
+  lineage: (settings: Settings) => ({ writes: datasetName('mllp', settings) }),
   start,
   async test(settings, { connect }): Promise<string> {
     (await connect({ host: settings.host, port: settings.port })).destroy();

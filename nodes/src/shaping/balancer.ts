@@ -6,6 +6,7 @@ import {
   type NodeProblem,
   type Output,
   quoted,
+  unchanged,
 } from '@millrace/engine/model';
 import { z } from 'zod';
 import { expression } from '../expression/expression.ts';
@@ -79,6 +80,7 @@ export const balancer = defineNode({
   category: 'route',
   starter: { targets: [] },
   config,
+  lineage: unchanged,
   examples: [{ config: { targets: [{ to: 'large', weight: 2 }, { to: 'small' }] }, input: 'a', output: ['a'] }],
   check: async ({ targets, key }: z.output<typeof config>, context: CheckContext) => [
     ...targetProblems(targets, context),

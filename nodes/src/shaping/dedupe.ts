@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { defineNode, duration, isSpilled, type Message } from '@millrace/engine/model';
+import { defineNode, duration, isSpilled, type Message, unchanged } from '@millrace/engine/model';
 import { z } from 'zod';
 import { expression } from '../expression/expression.ts';
 import { expressionProblems } from '../expression/problems.ts';
@@ -32,6 +32,7 @@ export const dedupe = defineNode({
   icon: 'filter',
   starter: { window: '1h' },
   config,
+  lineage: unchanged,
   check: ({ key }: z.output<typeof config>) => expressionProblems([[['key'], key]]),
   start({ key: source, window }, context) {
     const keyOf = source === undefined ? digestOfBody : keyReader(source, context);

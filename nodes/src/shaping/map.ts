@@ -5,6 +5,7 @@ import { asBoolean, copyOf } from '../expression/values.ts';
 import { type ExactJson, parseExact, writeExact } from '../shared/exact-json.ts';
 import { keysOf, readPath, removePath, setPath } from '../shared/paths.ts';
 import { type MapFields, mapFields, mapProblems } from './map-fields.ts';
+import { mapLineage } from './map-lineage.ts';
 import { inSlice, withText } from './slice.ts';
 
 /** The new value shares nothing with the body, which is about to change. */
@@ -49,6 +50,7 @@ export const map = defineNode({
   icon: 'braces',
   starter: { set: {} },
   config: mapFields,
+  lineage: (fields: MapFields) => ({ flow: mapLineage(fields) }),
   examples: [
     {
       config: { set: { total: 'body.items.map(item, item.qty * item.price).sum()' } },

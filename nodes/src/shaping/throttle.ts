@@ -1,4 +1,4 @@
-import { defineNode, duration } from '@millrace/engine/model';
+import { defineNode, duration, unchanged } from '@millrace/engine/model';
 import { z } from 'zod';
 
 /** A period is remembered in this many parts at most, whatever the rate. */
@@ -39,6 +39,7 @@ export const throttle = defineNode({
   icon: 'timer',
   starter: { rate: 10, per: '1s' },
   config,
+  lineage: unchanged,
   async process(message, { config: settings, memory, again }) {
     const outcome = pass(((await memory.get('passages')) ?? []) as Passage[], Date.now(), settings);
     if ('waitMs' in outcome) {

@@ -10,6 +10,7 @@ import {
   tableName,
   transportFields,
 } from './fields.ts';
+import { pollLineage } from './lineage.ts';
 import { Poller, pollFailure, refuseTies } from './poller.ts';
 import { scaleOf } from './scale.ts';
 import { Source } from './source.ts';
@@ -78,6 +79,7 @@ export const sqlPoll = defineNode({
   category: 'source',
   starter: { ...connectionStarter, table: 'orders', cursor: ['id'] },
   config,
+  lineage: pollLineage,
   sends: 'json',
   cursor: true,
   check,

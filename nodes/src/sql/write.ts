@@ -10,6 +10,7 @@ import {
   tableName,
   transportFields,
 } from './fields.ts';
+import { writeLineage } from './lineage.ts';
 import { stepsOf } from './mapping.ts';
 import { Target } from './target.ts';
 import { Writer } from './writer.ts';
@@ -70,6 +71,7 @@ export const sqlWrite = defineNode({
   category: 'sink',
   starter: { ...connectionStarter, table: 'orders' },
   config,
+  lineage: writeLineage,
   check,
   test: (settings: WriteConfig, { connect }: NodeContext): Promise<string> =>
     inspect(settings, connect, async (session, dialect) => {

@@ -1,3 +1,4 @@
+import { parseDuration } from '@millrace/engine/model';
 import { type Command, InvalidArgumentError } from 'commander';
 import { demoGuide } from '../host/demo-guide.ts';
 import { DEFAULT_HOST, DEFAULT_PORT, type ServerOptions, startServer } from '../host/start-server.ts';
@@ -21,6 +22,12 @@ Examples:
 function parsePort(text: string): number {
   if (/^\d+$/.test(text.trim()) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError('A port is a whole number from 0 to 65535.');
+}
+
+function parsePeriod(text: string): number {
+  const ms = parseDuration(text);
+  if (ms !== undefined && ms >= 200 && ms <= 300_000) return ms;
+  throw new InvalidArgumentError('Give a duration from 200ms to 5m.');
 }
 
 function parseList(text: string, earlier: string[] = []): string[] {
@@ -55,6 +62,7 @@ export function registerStart(program: Command): void {
     ...storageFlags(),
     flag('--allow-egress <cidr,…>', 'private address ranges that nodes may connect to').argParser(parseList),
     ...secretFlags(),
+    flag('--sample-every <duration>', 'how often a busy network is measured (default: 10s)').argParser(parsePeriod),
     flag('--install-redis', "install Redis with this machine's package manager if it is missing"),
     flag('--demo', 'run an example network, and print how to try it'),
   ];

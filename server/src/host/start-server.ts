@@ -30,6 +30,8 @@ export interface ServerOptions extends StorageOptions {
   /** 32 bytes, in Base64. */
   masterKey?: string;
   secrets?: SecretsOptions;
+  /** How often a network that is at work is measured, in ms. */
+  sampleEvery?: number;
   demo?: boolean;
   /** Default: JSON lines on standard error. */
   log?: Logger;
@@ -77,7 +79,16 @@ async function assemble(options: ServerOptions, log: Logger, teardown: Teardown)
   const erasing = setInterval(() => tenants.deletion.finishAll(blobs), ERASE_AGAIN_MS);
   teardown.add(() => clearInterval(erasing));
 
-  const engine = new Engine({ redis, nodeTypes, tenants, blobs, sandbox, telemetry, log });
+  const engine = new Engine({
+    redis,
+    nodeTypes,
+    tenants,
+    blobs,
+    sandbox,
+    telemetry,
+    log,
+    sampleEveryMs: options.sampleEvery,
+  });
   const hub = new Hub(engine);
   teardown.add(() => engine.stop());
   await engine.start();

@@ -13,6 +13,7 @@ import {
 } from '@millrace/engine';
 import type { Request, Response } from 'express';
 import { readText } from './body.ts';
+import { checkBudget } from './budgets.ts';
 import { etagOf } from './headers.ts';
 import type { Content, Services } from './route.ts';
 import { networkFile } from './schemas/responses.ts';
@@ -23,8 +24,11 @@ const YAML_TYPE = 'application/yaml';
 export const NETWORK_CONTENT: Content = { [JSON_TYPE]: networkFile, [YAML_TYPE]: networkFile };
 
 /** The valid network in a request's body. JSON is YAML, so the Content-Type does not matter. */
-export const readNetwork = async (request: Request, services: Services, tenant: Tenant): Promise<NetworkFile> =>
-  loadNetwork(await readText(request, FILE_LIMITS.bytes), await validationFor(services, tenant));
+export async function readNetwork(request: Request, services: Services, tenant: Tenant): Promise<NetworkFile> {
+  const file = await loadNetwork(await readText(request, FILE_LIMITS.bytes), await validationFor(services, tenant));
+  await checkBudget(file, services, tenant);
+  return file;
+}
 
 /** With the library as it stands now, since another server may just have changed it. */
 export async function validationFor(

@@ -1,6 +1,7 @@
 import { diffNetworks, invalidNetwork, MillraceError, quoted, validateNetwork } from '@millrace/engine';
 import { z } from 'zod';
 import { checkAuditListeners } from '../audit-listeners.ts';
+import { checkBudget } from '../budgets.ts';
 import { etagOf, requiredVersion } from '../headers.ts';
 import { NETWORK_CONTENT, sendNetwork, validationFor } from '../network-file.ts';
 import { NETWORK, type Route, route } from '../route.ts';
@@ -72,6 +73,7 @@ export const versionRoutes: readonly Route[] = [
       // It was valid when it was deployed, but perhaps under another release, or with another library.
       const problems = await validateNetwork(file, await validationFor(services, tenant));
       if (problems.length > 0) throw invalidNetwork(problems);
+      await checkBudget(file, services, tenant);
       const { version } = await network.deploy(file, { ...query, ifVersion: requiredVersion(request) ?? 'any' });
       audit.add({ version, restored: body.version });
       response.setHeader('ETag', etagOf(version));

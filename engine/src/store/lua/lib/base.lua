@@ -78,3 +78,10 @@ end
 local function unschedule(work) call('ZREM', dueKey, work) end
 
 local function isDeployed(guard) return record('network', guard.network).stamp == guard.stamp end
+
+-- Notes that a network is at work, and starts its sampling if that had stopped. ../sample.lua does the rest.
+local function stir(network)
+  if network.stirred or network.managed or not network.stamp then return end
+  if not network.sampledAt then schedule('sample:' .. network.id, now + 1000) end
+  put(network, { stirred = 1, sampledAt = network.sampledAt or now })
+end

@@ -48,11 +48,19 @@ end
 local function consume(lane, count)
   local edge, offset, jobId = edgeOf(lane), number(lane.offset) + count, headJob(lane.id)
   local frame = frameAt(lane, jobId)
+  local counted, waitedMs = number(lane.offset), 0
+  local function countWait(upTo)
+    if upTo > counted then waitedMs = waitedMs + (upTo - counted) * math.max(0, now - jobTime(lane.id, jobId)) end
+    counted = 0
+  end
   while frame and frame.messages <= offset do
+    countWait(frame.messages)
     retireFrame(lane, frame)
     offset, jobId = offset - frame.messages, jobId + 1
     frame = offset > 0 and frameAt(lane, jobId)
   end
+  if frame then countWait(offset) end
+  add(edge, 'waitedMs', waitedMs)
   local careful = number(lane.careful) > count and number(lane.careful) - count
   put(lane, { position = number(lane.position) + count, offset = offset, careful = careful })
   put(lane, { lost = false, starts = false, progress = false })
