@@ -36,12 +36,17 @@ export const schemaProblems = (schema: z.ZodType, value: unknown, path: Path): P
 };
 
 /** `types` are the names of the built-in message types and the tenant's own. */
-export const typeNameProblems = (name: string, node: unknown, types: readonly string[]): Problem[] =>
+export const typeNameProblems = (
+  name: string,
+  node: unknown,
+  types: readonly string[],
+  path: Path = ['nodes', name],
+): Problem[] =>
   ['sends', 'receives'].flatMap((field) => {
     const type = textAt(node, field);
     if (type === undefined || types.includes(type)) return [];
     const detail = `There is no message type called ${quoted(type)}.`;
-    return [{ path: pathText(['nodes', name, field]), detail, fix: chooseFrom(type, types) }];
+    return [{ path: pathText([...path, field]), detail, fix: chooseFrom(type, types) }];
   });
 
 function* nodeProblems(nodes: ReadonlyMap<string, unknown>, types: readonly string[]): Generator<Problem> {

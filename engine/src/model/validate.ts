@@ -4,8 +4,10 @@ import { FILE_LIMITS, limitProblem } from './file-limits.ts';
 import { commonNodeSchema, MESSAGE_TYPES, nameSchema, ownFields } from './file-schema.ts';
 import type { CheckContext, NodeProblem, NodeType, NodeTypes, Sandbox } from './node-type.ts';
 import { parseNetworkFile } from './parse-file.ts';
-import { isRecord, pathText } from './path.ts';
+import { isRecord, type Path, pathText } from './path.ts';
+import type { StepPlan } from './pipeline.ts';
 import { firstProblems, problemsOf } from './problems.ts';
+import { dependentsOf, stepProblems } from './step-problems.ts';
 import { neighboursOf, partsOf, schemaProblems, shapeProblems, textAt, typeNameProblems } from './structure.ts';
 import { testProblems } from './test-problems.ts';
 import type { NetworkFile, Problem } from './wire.ts';
@@ -45,10 +47,41 @@ const checkTheRest = async (
   return found.filter(({ path, codeLine }) => codeLine !== undefined || (onlyStrays && path.length > 0));
 };
 
-const typeProblems = async (node: unknown, nodeTypes: NodeTypes, context: CheckContext): Promise<Problem[]> => {
+interface Known {
+  readonly nodeTypes: NodeTypes;
+  /** The message types. */
+  readonly types: readonly string[];
+}
+
+/** A step is checked as a node whose edges are its dependencies. */
+async function problemsInSteps(steps: readonly StepPlan[], known: Known, outer: CheckContext): Promise<Problem[]> {
+  const path = ['nodes', outer.name];
+  const problems = firstProblems(stepProblems(steps, path, known.nodeTypes, known.types));
+  const nodes = steps.map(({ name }) => name);
+  for (const { name, node, dependsOn } of steps) {
+    if (known.nodeTypes.get(node.type)?.steps) continue;
+    const sources = dependsOn.length > 0 ? dependsOn : outer.sources;
+    const context = {
+      ...outer,
+      name,
+      nodes: [...new Set([...nodes, ...sources])],
+      sources,
+      targets: dependentsOf(steps, name),
+    };
+    problems.push(...(await typeProblems(node, known, context, [...path, 'steps', name])));
+  }
+  return problems;
+}
+
+const typeProblems = async (
+  node: unknown,
+  known: Known,
+  context: CheckContext,
+  path: Path = ['nodes', context.name],
+): Promise<Problem[]> => {
+  const { nodeTypes } = known;
   const type = textAt(node, 'type');
   if (type === undefined || !isRecord(node)) return [];
-  const path = ['nodes', context.name];
   const nodeType = nodeTypes.get(type);
   if (!nodeType) {
     const detail = `There is no node type called ${quoted(type)}.`;
@@ -61,6 +94,7 @@ const typeProblems = async (node: unknown, nodeTypes: NodeTypes, context: CheckC
   return [
     ...(error ? problemsOf(error, { schema: nodeType.config, value, path, otherFields }) : []),
     ...(found ?? []).map((problem) => ({ ...problem, path: pathText([...path, ...problem.path]) })),
+    ...(!error && nodeType.steps ? await problemsInSteps(nodeType.steps(data).steps, known, context) : []),
   ];
 };
 
@@ -88,7 +122,7 @@ export const validateNetwork = async (
     if (problems.length > FILE_LIMITS.problems) break;
     const neighbours = { targets: [...(targets.get(name) ?? [])], sources: [...(sources.get(name) ?? [])] };
     const context = { name, nodes: names, ...neighbours, sandbox, functions };
-    problems = problems.concat(await typeProblems(node, nodeTypes, context));
+    problems = problems.concat(await typeProblems(node, { nodeTypes, types }, context));
   }
   return firstProblems([...problems, ...firstProblems(testProblems(value, nodeTypes))]);
 };
@@ -108,7 +142,7 @@ export const validateNode = async (
     ...schemaProblems(nameSchema, name, ['nodes', name]),
     ...schemaProblems(commonNodeSchema, nodes.get(name), ['nodes', name]),
     ...typeNameProblems(name, nodes.get(name), types),
-    ...(await typeProblems(nodes.get(name), nodeTypes, context)),
+    ...(await typeProblems(nodes.get(name), { nodeTypes, types }, context)),
   ]);
 };
 
