@@ -109,7 +109,8 @@ export class Trail {
   /** The part for the id's origin. Its offset is left in `#offset`, as this runs several times for every message. */
   #locate(id: string): TracePart {
     const dash = id.lastIndexOf('-');
-    const offset = Number(id.slice(dash + 1));
+    // The commit writes this as a number after its checks, so it must be one whatever the id.
+    const offset = Number(id.slice(dash + 1)) || 0;
     let part = this.#part;
     if (part?.origin.length !== dash || !id.startsWith(part.origin)) {
       const origin = id.slice(0, dash);
