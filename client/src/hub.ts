@@ -27,6 +27,7 @@ import type {
 import { MillraceError } from './errors.ts';
 import { type Http, path } from './http.ts';
 import { type TypeCondition, typeCall } from './library.ts';
+import { type SubscriptionClient, subscriptionClient } from './watch.ts';
 
 export type TransitionOutcome = ({ success: true; message: string } & Transition) | { success: false; message: string };
 
@@ -38,6 +39,8 @@ export interface ReportOptions {
 type Report<Input> = (input: Input | readonly Input[], options?: ReportOptions) => Promise<{ accepted: number }>;
 
 export interface HubClient {
+  /** Has events posted to a URL. The tenant's `subscriptions` lists and deletes them. */
+  subscribe: SubscriptionClient['create'];
   /** A transition that the run's state forbids resolves with `success: false`. Any other refusal rejects. */
   transitionState(key: RunKeyInput, state: RunState, reason?: string): Promise<TransitionOutcome>;
   persistCheckpoint(checkpoint: CheckpointInput, options?: ReportOptions): Promise<Transition>;
@@ -92,6 +95,7 @@ export function hubClient(http: Http, base: string): HubClient {
       http.json('POST', `${await runPath(run)}/${action}`);
 
   return {
+    subscribe: subscriptionClient(http, `${base}/subscriptions`).create,
     async transitionState(key, state, reason) {
       try {
         const { id, from, to } = await post<Transition>('transitions')({ key, state, reason });

@@ -99,7 +99,6 @@ export const hub = defineNode({
   title: 'Hub',
   summary:
     "Stores each message in the hub: a run's state, a metric, lineage, a quality result or an OpenLineage event.",
-  icon: 'activity',
   category: 'sink',
   config,
   start: (settings: Config, context: NodeContext) => ({ process: (batch) => store(batch, settings, context) }),

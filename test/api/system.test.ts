@@ -36,12 +36,31 @@ it('describes requests and answers as they are', async ({ server, tenant, deploy
   await ok(tenant.put('/types/order', { schema: { type: 'object' }, sample: '{}', enforce: true }));
   await ok(tenant.put('/functions/pass', { code: 'export default (message) => message' }));
   await ok(tenant.put('/links/to/another'));
+  const about = { environment: 'prod', dataset: 'order', pipeline: 'daily', runId: '1' };
+  const run = await ok(tenant.post('/hub/transitions', { key: about, state: 'FAILED' }));
+  await ok(tenant.put('/hub/contracts/order?force=true', { schema: {}, quality: { minScore: 1 } }));
+  await ok(
+    tenant.post('/hub/records', [
+      { type: 'checkpoint', data: { key: about, stage: 'load', position: { offset: 1 } } },
+      { type: 'failure', data: { key: about, reason: 'No room' } },
+      { type: 'metric', data: { ...about, name: 'rows', value: 1, unit: 'COUNT' } },
+      { type: 'lineage', data: { source: 'raw', destination: 'order' } },
+      { type: 'quality', data: { ...about, total: 2, passed: 1, rules: [{ name: 'unique', passed: 1, failed: 1 }] } },
+    ]),
+  );
+  const hubPath = (path) =>
+    path
+      .replace(`/runs/${id}`, `/runs/${run.id}`)
+      .replace('/contracts/1', '/contracts/order')
+      .replace(/hub\/lineage$/, '$&?dataset=order');
   const names = { tenant: tenant.name, network: 'main', node: 'out', from: 'intake', to: 'out', id };
   const routes = await routesOf(server, { ...names, type: 'order', function: 'pass' });
   const schemaOf = ({ content }) => z.fromJSONSchema(content['application/json'].schema);
   for (const { method, path, operationId, responses } of routes) {
     if (method !== 'GET' || ['getBulk', 'watchNetwork'].includes(operationId)) continue;
-    const answer = await ok(apiAt(server.url, server.adminKey).get(path.replace('/out/cursor', '/poller/cursor')));
+    const answer = await ok(
+      apiAt(server.url, server.adminKey).get(hubPath(path).replace('/out/cursor', '/poller/cursor')),
+    );
     expect(schemaOf(responses[200]).safeParse(answer).error, operationId).toBeUndefined();
   }
   const batch = schemaOf(routes.find(({ operationId }) => operationId === 'sendBatch').requestBody);

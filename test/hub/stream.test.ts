@@ -1,13 +1,13 @@
 import { Redis } from 'ioredis';
 import { afterAll, beforeAll, expect } from 'vitest';
 import { apiAt, itWith, ok } from '../support/fixtures.ts';
-import { startRedis } from '../support/redis.ts';
+import { startRedis, type TestRedis } from '../support/redis.ts';
 import { streamNode } from './support.ts';
 
 const it = itWith({ allowEgress: ['127.0.0.1/32'] });
 const password = 'open sesame';
-let bus;
-let redis;
+let bus: TestRedis;
+let redis: Redis;
 
 beforeAll(async () => {
   bus = await startRedis();

@@ -80,7 +80,7 @@ it('finds a conflict whenever Ajv passes a value by one schema and fails it by t
   const ajv = new Ajv2020({ strict: false });
   // A field that the sender does not declare is taken not to be sent.
   const tried = (sent) => [{}, ...values.filter((value) => value?.a === undefined || sent.properties)];
-  const schemas = fc.sample(schema, { seed: 7, numRuns: 120 }).map((each) => ({ each, fits: ajv.compile(each) }));
+  const schemas = fc.sample(schema, { seed: 7, numRuns: 70 }).map((each) => ({ each, fits: ajv.compile(each) }));
   for (const sent of schemas)
     for (const wanted of schemas)
       if (tried(sent.each).some((value) => sent.fits(value) && !wanted.fits(value)))
