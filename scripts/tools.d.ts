@@ -1,4 +1,5 @@
-export type Tool = 'redis' | 'chromium' | 'minio' | 'vault' | 'moto' | 'postgres' | 'mariadb' | 'sshd' | 'hl7';
+export type Tool =
+  'redis' | 'chromium' | 'minio' | 'vault' | 'moto' | 'postgres' | 'mariadb' | 'sshd' | 'hl7' | 'promtool';
 
 export function findTool(tool: Tool, program?: string): string | undefined;
 export function installLine(tool: Tool): string | undefined;

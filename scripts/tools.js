@@ -46,6 +46,10 @@ const TOOLS = {
     programs: ['mllp_send'],
     packages: { 'apt-get': ['python3-hl7'] },
   },
+  promtool: {
+    programs: ['promtool'],
+    packages: { 'apt-get': ['prometheus'], brew: ['prometheus'] },
+  },
   sshd: {
     programs: ['sshd'],
     folders: () => ['/usr/sbin'],

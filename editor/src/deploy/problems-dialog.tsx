@@ -10,7 +10,7 @@ export function DraftProblems({ onClose }: { onClose(): void }): ReactNode {
   const problems = useProblems(({ all }) => all);
   const show = ({ node, edge, path }: PlacedProblem): void => {
     onClose();
-    if (/^(name|description|maxHops|traces.*)$/.test(path)) openDialog('settings');
+    if (/^(name|description|environment|slo|maxHops|traces.*)$/.test(path)) openDialog('settings');
     else if (/^tests\b/.test(path)) openDialog('tests');
     else select(node ? { node } : edge && { edge });
   };

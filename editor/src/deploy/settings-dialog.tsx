@@ -10,8 +10,9 @@ import { Field, Input, TextArea } from '../ui/field.tsx';
 const set = (field: string, value: unknown): void => edit((file) => setIn(file, [field], value), `network.${field}`);
 
 export function SettingsDialog({ onClose }: { onClose(): void }): ReactNode {
-  const { description = '', maxHops = '' } = useDraft(({ file }) => file);
+  const { description = '', environment = '', slo = '', maxHops = '' } = useDraft(({ file }) => file);
   const hopsProblem = useProblems(({ all }) => all.find(({ path }) => path === 'maxHops'));
+  const sloProblem = useProblems(({ all }) => all.find(({ path }) => path === 'slo'));
   return (
     <Dialog
       title="Network settings"
@@ -32,6 +33,22 @@ export function SettingsDialog({ onClose }: { onClose(): void }): ReactNode {
             onChange={({ target }) => set('description', target.value || undefined)}
           />
         )}
+      </Field>
+      <Field label="Environment" hint="What its metrics and alerts are filed under, such as prod.">
+        {(props) => (
+          <Input
+            {...props}
+            value={environment}
+            onChange={({ target }) => set('environment', target.value || undefined)}
+          />
+        )}
+      </Field>
+      <Field
+        label="SLO budget"
+        hint="low-latency, standard, bulk, or one of the tenant's own."
+        error={sloProblem?.detail}
+      >
+        {(props) => <Input {...props} value={slo} onChange={({ target }) => set('slo', target.value || undefined)} />}
       </Field>
       <Field label="Hop limit" hint="How many edges of a cycle one message may cross." error={hopsProblem?.detail}>
         {(props) => (

@@ -2,8 +2,9 @@ import type { FieldFlow, NodeLineage } from '../model/lineage.ts';
 import type { FieldLineage, LineageInput } from '../model/wire.ts';
 import type { Deployment, LiveNode } from './deployment.ts';
 
-/** The ways through a graph can be countless, so the search ends after this many nodes and fields. */
-const MOST_STEPS = 100_000;
+/** The ways through a graph can be countless. Past its steps the search ends, and past its work it leaves fields out. */
+const MOST_STEPS = 50_000;
+const MOST_WORK = 2_000_000;
 const MOST_EDGES = 1000;
 const MOST_FIELDS = 5000;
 const LONGEST_NAME = 1000;
@@ -37,7 +38,7 @@ function originsOf(path: string, flow: FieldFlow): Omit<Field, 'destination'>[] 
 }
 
 /** The one flow that does what `first` and then `second` do. */
-export function composed(first: FieldFlow, second: FieldFlow): FieldFlow {
+function composed(first: FieldFlow, second: FieldFlow): FieldFlow {
   const written = second.fields.map(({ destination, sources, operation }): Field => {
     const origins = sources.flatMap((source) => originsOf(source, first));
     return {
@@ -52,6 +53,9 @@ export function composed(first: FieldFlow, second: FieldFlow): FieldFlow {
     removed: [...new Set([...first.removed, ...second.removed])],
   };
 }
+
+const sizeOf = ({ fields, removed }: FieldFlow = WHOLE): number =>
+  fields.reduce((sum, { sources }) => sum + 1 + sources.length, 1 + removed.length);
 
 const pairsOf = (flow: FieldFlow | undefined): FieldLineage[] =>
   (flow?.fields ?? []).flatMap(({ destination, sources, operation }) =>
@@ -71,7 +75,7 @@ export function lineageOf({ name: network, graph }: Pick<Deployment, 'name' | 'g
   const told = new Map<LiveNode, NodeLineage>(nodes.map((node) => [node, node.nodeType.lineage?.(node.config) ?? {}]));
   const ownName = (node: LiveNode): string => `millrace://${network}/${node.name}`;
   const edges = new Map<string, { source: string; destination: string; fields: Map<string, FieldLineage> }>();
-  let steps = MOST_STEPS;
+  let [steps, work] = [MOST_STEPS, MOST_WORK];
 
   function arrive(start: LiveNode, end: LiveNode, flow: FieldFlow | undefined): void {
     const [reads, writes, pairs] = [told.get(start)?.reads, told.get(end)?.writes, pairsOf(flow)];
@@ -88,11 +92,12 @@ export function lineageOf({ name: network, graph }: Pick<Deployment, 'name' | 'g
     for (const { to } of from.outputs.values()) {
       const { reads, writes, flow: own } = told.get(to) ?? {};
       const isExternal = to.nodeType.external === true;
+      if (--steps < 0) return;
       if (reads !== undefined || (passed.has(to) && !isExternal)) continue;
-      steps -= 1 + ((flow?.fields.length ?? 0) * (1 + (own?.fields.length ?? 0))) / 10;
-      if (steps < 0) return;
-      const next = flow && own && composed(flow, own);
-      if (writes !== undefined || isExternal || to.outputs.size === 0) arrive(start, to, own ? next : flow);
+      if (work >= 0) work -= sizeOf(flow) * sizeOf(own);
+      const known = work >= 0 ? flow : undefined;
+      const next = known && own && composed(known, own);
+      if (writes !== undefined || isExternal || to.outputs.size === 0) arrive(start, to, own ? next : known);
       if (isExternal) continue;
       follow(start, to, next, passed.add(to));
       passed.delete(to);

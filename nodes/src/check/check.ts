@@ -11,6 +11,7 @@ import {
   type NodeContext,
   type NodeInstance,
   type NodeProblem,
+  Outage,
   type Output,
   unchanged,
 } from '@millrace/engine/model';
@@ -99,10 +100,15 @@ function start(settings: Config, context: NodeContext): NodeInstance {
     const outcome = await inSlice(batch.messages, check, isFull);
     const idAt = (index: number): string => (batch.messages[index] as Message).id;
     const done = outcome.results.length;
-    if (passing) await report(`${idAt(0)}+${done}`, passing);
-    // Alone, so that all of its attempts make one result.
-    if (failing) await report(idAt(done), failing);
-    return outcome;
+    try {
+      if (passing) await report(`${idAt(0)}+${done}`, passing);
+      // Alone, so that all of its attempts make one result.
+      if (failing) await report(idAt(done), failing);
+      return outcome;
+    } catch (error) {
+      if (!(error instanceof MillraceError && error.kind === 'unavailable')) throw error;
+      return { results: [], error: new Outage(error.code, error.message, { fix: error.fix }) };
+    }
   }
   return { process, close: () => checker.close() };
 }
