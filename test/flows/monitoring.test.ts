@@ -9,16 +9,16 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { startHttp } from '../integration/support/http.ts';
 import { apiAt, chain, createTenant, ok, processor } from '../support/fixtures.ts';
 import { startRedis } from '../support/redis.ts';
-import { CLI, spawnServer } from '../support/server.ts';
+import { CLI, spawnServer, type TestServer } from '../support/server.ts';
 import { edges, external, ONCE } from './support.ts';
 
 const SECRET = 'a secret of plain text';
 const LOOSE = { maxLagMs: 1e9, minThroughputRecordsPerSec: 0, maxRetryRatePercent: 100, maxReplayRecoveryMs: 1e9 };
 const SOON = { timeout: 20_000 };
 
-let store;
-let data;
-let servers;
+let store: Awaited<ReturnType<typeof startRedis>>;
+let data: string;
+let servers: TestServer[];
 
 beforeAll(async () => {
   [store, data] = await Promise.all([startRedis(), mkdtemp(join(tmpdir(), 'millrace-monitoring-'))]);

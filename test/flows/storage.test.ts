@@ -110,7 +110,10 @@ describe.concurrent('nothing is left behind', () => {
     await network.lease();
     await ok(network.delete('?discard=true'));
     await expect.poll(() => held(network), CLEARED).toEqual(NOTHING);
-    expect((await network.keys()).sort()).toEqual(['audit', 'usage']);
+    // Its history is meant to outlast it, with the chore that expires that. It has one if it lived to be sampled.
+    const kept = (await network.keys()).filter((key) => !key.startsWith('telemetry'));
+    const hasHistory = (await network.keys('telemetry*')).length > 0;
+    expect(kept.sort()).toEqual(hasHistory ? ['audit', 'due', 'usage'] : ['audit', 'usage']);
   });
 
   it('by an upload that is cut off', async ({ deploy, expect }) => {

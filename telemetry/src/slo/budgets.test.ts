@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { rolledUp } from '../networks/history.ts';
 import { budgetList, DEFAULT_BUDGETS, evaluate, observation, retryRatePercent } from './budgets.ts';
-import { watched } from './live.ts';
+import { type Watch, watched } from './live.ts';
 
 const budget = {
   profile: 'p',
@@ -62,7 +62,7 @@ describe('evaluating', () => {
 describe('a network that is measured', () => {
   /** Each change is a period of 10 s. */
   function play(against, ...changes) {
-    let watch;
+    let watch: Watch | undefined;
     return changes.map((change, index) => {
       const [from, to] = [index * 10_000, index * 10_000 + 10_000];
       const sample = { network: 'n', slo: 'p', from, to, processed: 0, retries: 0, backlog: 0, lagMs: 0, ...change };
