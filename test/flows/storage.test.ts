@@ -95,12 +95,16 @@ describe.concurrent('nothing is left behind', () => {
     await expect.poll(() => held(network), CLEARED).toEqual(NOTHING);
   });
 
-  it('by a network that is deleted with backlogs, dead letters and a timer', async ({ deploy, expect }) => {
+  it('by a network that is deleted with backlogs, dead letters, kept bodies and a timer', async ({
+    deploy,
+    expect,
+  }) => {
     const picky = processor(
       `export default (m, { log }) => { log('seen'); if (m.group === 'bad') throw 1; return m; }`,
     );
     const file = chain(picky, { ...ONCE, lanes: 3, maxDepth: 50 });
     file.nodes.clock = { type: 'timer', every: '100ms' };
+    file.traces = { keepBodies: true };
     const network = await deploy({ ...file, edges: [...file.edges, { from: 'clock', to: 'out' }] });
     await ok(network.get('/edges/step1/out/tail'));
     await network.send({ body: LARGE, group: 'bad' }, LARGE);

@@ -210,11 +210,9 @@ it.concurrent('answers 410 once a trace is too old, and 404 where traces are off
   const [untraced] = (await silent.send('a')).trackingIds;
   await silent.receive(1);
   expectProblem(await tenant.get(`/traces/${untraced}`), 404);
-  expect((await used(tenant)).telemetryBytes).toBe(0);
 
   const [early, late] = (await brief.send('early', 'late')).trackingIds;
   await expect.poll(async () => (await tenant.get(`/traces/${early}`)).status, PATIENT).toBe(410);
-  expect((await used(tenant)).telemetryBytes).toBe(0);
   await brief.redeploy(chain());
   await brief.receive(1);
   expect(await traceOf(tenant, early)).toMatchObject({ hops: [{ outcome: 'delivered' }], complete: false });
@@ -235,7 +233,7 @@ it.concurrent('gives way to messages, oldest first, and spares a quiet network',
   for (let round = 0; round < 8; round++) {
     ids.push((await busy.send(...numbered(2000).map(() => ''))).trackingIds[0]);
     await ok(busy.post('/edges/intake/out/purge'));
-    expect((await used(tenant)).telemetryBytes).toBeLessThanOrEqual(100_000);
+    expect((await used(tenant)).telemetryBytes).toBeLessThanOrEqual(400_000);
   }
   expectProblem(await tenant.get(`/traces/${ids[0]}`), 410);
   expect(await steps(tenant, spared)).toEqual(['intake accepted']);

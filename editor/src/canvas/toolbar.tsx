@@ -1,17 +1,19 @@
 import { Panel, useReactFlow } from '@xyflow/react';
 import { Maximize, Network, StickyNote, Trash2, ZoomIn, ZoomOut } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
-import { select } from '../network/location.ts';
+import { select, selectIn } from '../network/location.ts';
 import { useCommand } from '../state/commands.ts';
-import { nodeType } from '../state/node-types.ts';
+import { drawsSteps, useDraft } from '../state/draft.ts';
+import { leadsOn } from '../state/node-types.ts';
 import { useCanWrite } from '../state/session.ts';
+import { isPipeline } from '../state/steps.ts';
 import { IconButton } from '../ui/button.tsx';
 import { toastError } from '../ui/toast.tsx';
 import { addNote, deleteSelection, freePlace, tidy } from './actions.ts';
 import { chooseTarget, chooseType } from './choosers.tsx';
 import { useClipboard } from './clipboard.ts';
 import { CARD, mark, NOTE, type Shape, useGraph } from './graph.ts';
-import { FIT, useFitWhenAsked, useFollowSelection, useOpenPlace } from './view.ts';
+import { FIT, useFitWhenAsked, useFollowPath, useFollowSelection, useOpenPlace } from './view.ts';
 
 function onlyCard(nodes: Shape[]): Shape | undefined {
   const [first, second] = nodes.filter(({ selected }) => selected);
@@ -26,13 +28,14 @@ export const Toolbar = memo(function Toolbar(): ReactNode {
   const hasShapes = useGraph(({ nodes }) => nodes.some(({ selected }) => selected));
   const chosenWire = useGraph(({ edges }) => edges.find(({ selected }) => selected));
   const card = useGraph(({ nodes }) => onlyCard(nodes)?.id);
+  const opens = useDraft(({ file, pipeline }) => !pipeline && card !== undefined && isPipeline(file.nodes[card]));
   const cannotDelete = disabled || !(hasShapes || chosenWire);
   const fit = (): unknown => flow.fitView(FIT);
   const layOut = (): unknown => tidy().catch(toastError);
   const note = (): void => addNote(place(NOTE));
   const add = (): void => {
     const last = onlyCard(useGraph.getState().nodes);
-    if (last && nodeType(last.data.kind ?? '')?.outputs)
+    if (last && leadsOn(last.data.kind ?? ''))
       chooseType(freePlace({ x: last.position.x + CARD.width + 136, y: last.position.y }), { from: last.id });
     else chooseType(place(), hasShapes ? {} : { from: chosenWire?.source, to: chosenWire?.target });
   };
@@ -41,6 +44,7 @@ export const Toolbar = memo(function Toolbar(): ReactNode {
     select();
   };
   useFollowSelection();
+  useFollowPath();
   useFitWhenAsked();
   useClipboard(place, hasShapes);
   useCommand({ title: card ? `Add a node after ${card}` : 'Add a node', shortcut: 'a', disabled, run: add });
@@ -50,7 +54,8 @@ export const Toolbar = memo(function Toolbar(): ReactNode {
     disabled: disabled || !card,
     run: () => card && chooseTarget(card),
   });
-  useCommand({ title: 'Add a note', shortcut: 'n', disabled, run: note });
+  useCommand({ title: 'Add a note', shortcut: 'n', disabled: disabled || drawsSteps(), run: note });
+  useCommand({ title: 'Open the steps', shortcut: 'o', disabled: !opens, run: () => selectIn(card) });
   useCommand({ title: 'Delete the selection', shortcut: 'delete', disabled: cannotDelete, run: deleteSelection });
   useCommand({
     title: 'Backspace',
@@ -75,7 +80,7 @@ export const Toolbar = memo(function Toolbar(): ReactNode {
       <IconButton tip="top" icon={ZoomOut} label="Zoom out" onClick={() => flow.zoomOut()} />
       <IconButton tip="top" icon={Maximize} label="Fit to view" onClick={fit} />
       <IconButton tip="top" icon={Network} label="Lay out automatically" disabled={disabled} onClick={layOut} />
-      <IconButton tip="top" icon={StickyNote} label="Add a note" disabled={disabled} onClick={note} />
+      {!drawsSteps() && <IconButton tip="top" icon={StickyNote} label="Add a note" disabled={disabled} onClick={note} />}
       <IconButton
         tip="top"
         icon={Trash2}

@@ -5,6 +5,7 @@ import { useDraft } from '../state/draft.ts';
 import { edgeKey, type Position } from '../state/edits.ts';
 import { freePlace } from './actions.ts';
 import { CARD, mark, type Size, useGraph } from './graph.ts';
+import { useLitPath } from './highlight.ts';
 
 const MARGIN = 24;
 
@@ -34,13 +35,27 @@ export function useOpenPlace(): (size?: Size) => Position {
 /** Answers `askToFit`, once every node has a place. */
 export function useFitWhenAsked(): void {
   const flow = useReactFlow();
-  const count = useDraft(({ file }) => Object.keys(file.nodes).length);
+  const count = useDraft(({ drawn }) => Object.keys(drawn.nodes).length);
   const isDue = useGraph(({ nodes, wantsFit }) => wantsFit && nodes.filter(({ data }) => data.kind).length === count);
   useEffect(() => {
     if (!isDue) return;
     useGraph.setState({ wantsFit: false });
     requestAnimationFrame(() => flow.fitView(FIT));
   }, [isDue, flow]);
+}
+
+/** Brings a lit path into view, with the far ends of its wires. */
+export function useFollowPath(): void {
+  const flow = useReactFlow();
+  const ends = [...new Set([...(useLitPath() ?? [])].flatMap((id) => id.split('>')))].join('>');
+  const isDrawn = useGraph(({ nodes, wantsFit }) => nodes.length > 0 && !wantsFit);
+  const width = useViewportStore((view) => view.width);
+  useEffect(() => {
+    const nodes = useGraph.getState().nodes.filter(({ id }) => ends.split('>').includes(id));
+    if (!isDrawn || !width || nodes.length === 0) return;
+    const frame = requestAnimationFrame(() => flow.fitView({ ...FIT, nodes }));
+    return () => cancelAnimationFrame(frame);
+  }, [ends, isDrawn, width, flow]);
 }
 
 /** Marks what the URL selects, and pans no further than it takes to keep that node, or wire, in view. */

@@ -58,7 +58,7 @@ export function ReplayDialog({ from, to, onClose }: Ends & { onClose(): void }):
     >
       <p className="muted">The kept messages that entered this edge in the range join its tail again, in order.</p>
       {timeField('since', 'From', 'In your own time zone.')}
-      {timeField('until', 'Until', 'Leave it empty for now.')}
+      {timeField('until', 'Until', 'Default: now.')}
       {done > 0 && <p role="status">{plural(done, 'message')} replayed so far.</p>}
       {error !== undefined && <Notice tone="danger">{explain(error)}</Notice>}
     </Dialog>

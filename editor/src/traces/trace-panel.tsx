@@ -43,7 +43,7 @@ function Relatives({ title, ids }: { title: string; ids: readonly string[] }): R
 }
 
 /** The path follows nodes that the draft has renamed. */
-function useLitPath({ hops }: Trace): void {
+function useHighlightOf({ hops }: Trace): void {
   const [file, deployed] = [useDraft((draft) => draft.file), useDraft(({ base }) => base.file)];
   const steps = JSON.stringify(hops.map(({ node, from, to }) => ({ node, from, to })));
   useEffect(() => {
@@ -63,7 +63,7 @@ function useLitPath({ hops }: Trace): void {
 function Story({ trace }: { trace: Trace }): ReactNode {
   const { trackingId, hops, waiting, parents, children, complete } = trace;
   const [shown, more] = useSome(hops, 100);
-  useLitPath(trace);
+  useHighlightOf(trace);
   return (
     <>
       {!complete && <Notice tone="warning">Part of this trace has expired, or is too long to list.</Notice>}
