@@ -12,6 +12,7 @@ export interface Screen {
 /** The top bar's links, in order. */
 export const SCREENS: readonly Screen[] = [
   { path: 'networks', title: 'Networks', view: Networks },
+  { path: 'hub', title: 'Hub', view: lazy(() => import('../hub/hub.tsx')) },
   { path: 'traces', title: 'Traces', view: lazy(() => import('../traces/search.tsx')) },
   { path: 'settings', title: 'Settings', view: lazy(() => import('../settings/settings.tsx')) },
 ];

@@ -1,0 +1,45 @@
+import { ArrowLeft } from 'lucide-react';
+import { type ReactNode, useId } from 'react';
+import { Link } from 'wouter';
+
+export const BackLink = ({ href, children }: { href: string; children: ReactNode }): ReactNode => (
+  <Link className="row back-link" href={href}>
+    <ArrowLeft />
+    {children}
+  </Link>
+);
+
+export function Panel({
+  title,
+  aside,
+  children,
+}: {
+  title: string;
+  aside?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
+  const id = useId();
+  return (
+    <section className="card hub-panel" aria-labelledby={id}>
+      <div className="row">
+        <h2 id={id} className="grow">
+          {title}
+        </h2>
+        {aside}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+/** Labelled values, side by side. One that is empty shows a dash. */
+export const Facts = ({ facts }: { facts: Record<string, ReactNode> }): ReactNode => (
+  <dl className="hub-facts">
+    {Object.entries(facts).map(([label, value]) => (
+      <div key={label}>
+        <dt>{label}</dt>
+        <dd>{value || value === 0 ? value : '–'}</dd>
+      </div>
+    ))}
+  </dl>
+);
