@@ -9,17 +9,21 @@ import { cluster, expectDrained } from './support.ts';
 
 const hasPrlimit = spawnSync('prlimit', ['--version']).status === 0;
 
-it('routes a 500 MB body on a 256 MB heap, and shows it without reading it', async () => {
+it('routes a 500 MB body on a 256 MB heap, and shows it and its trace without reading it (field case 18)', async () => {
   const { first, tenant } = await cluster({ env: { NODE_OPTIONS: '--max-old-space-size=256' } });
   const router = { type: 'router', code: 'export default (m) => (m.bytes > 1e6 ? 1 : 0)', routes: { '0x1': ['out'] } };
-  const network = await tenant.deploy(chain(router));
+  const network = await tenant.deploy({ ...chain(router), traces: { keepBodies: true } });
   const sent = await upload(`${network.url}/nodes/intake/messages`, tenant.key, 500e6);
 
   await expect.poll(() => network.edge('step1', 'out')).toMatchObject({ depth: 1 });
   const peeked = await network.get('/edges/step1/out/messages');
   expect(peeked.body.items).toMatchObject([{ bulk: sent }]);
   expect(peeked.text.length).toBeLessThan(10_000);
-  const { bulk } = (await network.lease()).messages[0];
+  const { trackingId } = (await network.lease()).messages[0];
+  const { hops } = await ok(tenant.get(`/traces/${trackingId}`));
+  const kept = await tenant.get(`/traces/${trackingId}/hops/${hops[1].kept}`);
+  expect(kept.text.length).toBeLessThan(10_000);
+  const { bulk } = kept.body;
   const preview = await apiAt(first.url, tenant.key).get(bulk.url, { range: 'bytes=0-1023' });
   expect([preview.status, preview.text.length]).toEqual([206, 1024]);
   expect(await digestOf(first.url + bulk.url, tenant.key)).toEqual(sent);
