@@ -13,12 +13,13 @@ import type {
   MetricQuery,
   Page,
   PageRequest,
+  PipelineAction,
+  PipelineRun,
   QualityInput,
   QualityQuery,
   QualityResult,
   Recovery,
   Run,
-  RunAction,
   RunKeyInput,
   RunQuery,
   RunState,
@@ -53,6 +54,11 @@ export interface HubClient {
   resumeRun(run: string | RunKeyInput): Promise<Transition>;
   restartRun(run: string | RunKeyInput): Promise<Transition>;
   cancelRun(run: string | RunKeyInput): Promise<Transition>;
+  /** This and the next two are for the runs of pipeline nodes. */
+  getRunSteps(run: string | RunKeyInput): Promise<PipelineRun>;
+  pauseRun(run: string | RunKeyInput): Promise<Transition>;
+  /** Keeps the checkpoints of the steps that are unchanged along with all their upstream. */
+  resumeUnchangedRun(run: string | RunKeyInput): Promise<Transition>;
   persistMetric: Report<MetricInput>;
   queryMetrics(query?: MetricQuery): Promise<Page<Metric>>;
   persistLineage: Report<LineageInput>;
@@ -90,7 +96,7 @@ export function hubClient(http: Http, base: string): HubClient {
     throw new MillraceError({ status: 404, code: 'RUN_NOT_FOUND', detail: 'There is no run with this key.', fix });
   }
   const act =
-    (action: RunAction) =>
+    (action: PipelineAction) =>
     async (run: string | RunKeyInput): Promise<Transition> =>
       http.json('POST', `${await runPath(run)}/${action}`);
 
@@ -113,6 +119,9 @@ export function hubClient(http: Http, base: string): HubClient {
     resumeRun: act('resume'),
     restartRun: act('restart'),
     cancelRun: act('cancel'),
+    getRunSteps: async (run) => http.json('GET', `${await runPath(run)}/steps`),
+    pauseRun: act('pause'),
+    resumeUnchangedRun: act('resume-unchanged'),
     persistMetric: post('metrics'),
     queryMetrics: get('metrics'),
     persistLineage: post('lineage'),

@@ -1,5 +1,5 @@
 export { contractOf, isContract, refuseBreaking, type TypeVersion } from './contracts.ts';
-export { Hub, type RunDriver, telemetry } from './hub.ts';
+export { Hub, telemetry } from './hub.ts';
 export { HUB_LIMITS } from './limits.ts';
 export { hubRecord } from './records/check.ts';
 export * as hubFields from './records/fields.ts';

@@ -12,7 +12,6 @@ import type {
   Store,
 } from '@millrace/engine';
 import { type Entry, Journal } from './journal/journal.ts';
-import { HUB_LIMITS } from './limits.ts';
 import { keepEdge } from './lineage/edges.ts';
 import { walkLineage } from './lineage/walk.ts';
 import { metricEntry, queryMetrics } from './metrics.ts';
@@ -22,6 +21,9 @@ import { takeEvent } from './openlineage/take.ts';
 import { qualityEntry, queryQuality } from './quality.ts';
 import { checked, hubRecord } from './records/check.ts';
 import { Runs } from './runs/runs.ts';
+
+/** Redis serves no one else while a script runs. */
+const AT_ONCE = 200;
 
 /** One tenant's hub, for the length of one request. */
 export class TenantHub {
@@ -48,7 +50,7 @@ export class TenantHub {
     const { journal, runs, store } = this;
     const entries: Entry[] = [];
     const flush = async (): Promise<void> => {
-      while (entries.length > 0) await journal.write(entries.splice(0, HUB_LIMITS.records));
+      while (entries.length > 0) await journal.write(entries.splice(0, AT_ONCE));
     };
     for (const { type, id, data } of records) {
       if (type === 'metric') entries.push(metricEntry(journal.idOf(id), data));

@@ -129,7 +129,13 @@ it("keeps a node's key to that node", async ({ server, tenant, deploy }) => {
 
 it("admits the operator to all but a person's own routes", async ({ server, tenant, deploy }) => {
   await deploy(chain());
-  await walk(server, tenant, bearer(server.adminKey), admits([...classesOf('owner'), 'operator']), `DELETE ${T}`);
+  await walk(
+    server,
+    tenant,
+    bearer(server.adminKey),
+    admits([...classesOf('owner'), 'operator', 'emitter']),
+    `DELETE ${T}`,
+  );
 });
 
 it('honours no bulk URL, receipt, id or cursor that is carried to another tenant', async ({

@@ -93,6 +93,9 @@ read_only  GET     T/hub/runs/{id}/recovery
 user       POST    T/hub/runs/{id}/resume
 user       POST    T/hub/runs/{id}/restart
 user       POST    T/hub/runs/{id}/cancel
+read_only  GET     T/hub/runs/{id}/steps
+user       POST    T/hub/runs/{id}/pause
+user       POST    T/hub/runs/{id}/resume-unchanged
 user       POST    T/hub/metrics
 read_only  GET     T/hub/metrics
 user       POST    T/hub/lineage
@@ -138,6 +141,8 @@ user       POST    X/pause
 user       POST    X/resume
 user       POST    X/fire
 read_only  GET     X/logs
+read_only  GET     X/runs
+user       POST    X/backfill
 read_only  GET     X/cursor
 user       POST    X/cursor/reset
 

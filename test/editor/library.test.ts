@@ -38,6 +38,14 @@ it('keeps types, functions, config and links in Settings, and offers them to a n
   await press('Check');
   await page.getByText('{"order":7}').waitFor();
   await look('library-type');
+  await write('Schema', '{"required":["id"],"properties":{"id":{"type":["integer","string"]}}}');
+  await write('Quality', '{"minScore":0.9}');
+  await press('Save');
+  await page.getByRole('dialog').getByText('The field "id" was of any type, and is now integer or string.').waitFor();
+  await look('library-breaking');
+  await press('Save anyway');
+  await page.getByRole('link', { name: '3 (current)' }).waitFor();
+  expect(await ok(tenant.get('/hub/contracts/order'))).toMatchObject({ quality: { minScore: 0.9 } });
 
   await visit('settings/functions/_new');
   await box('Name').fill('stamp');

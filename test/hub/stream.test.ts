@@ -50,7 +50,7 @@ it('sends each entry once and in order when a kill -9 comes between the commit a
   expect(await network.edge('bus', 'out')).toMatchObject({ depth: 0 });
 });
 
-it('reports the entries that it cannot send, and goes on', async ({ deploy }) => {
+it('dead-letters the entries that it cannot send, and goes on', async ({ deploy }) => {
   const trimmed = await redis.xadd('odd', '*', 'record', 'gone');
   await redis.xgroup('CREATE', 'odd', 'millrace', '0');
   await redis.xreadgroup('GROUP', 'millrace', 'millrace', 'STREAMS', 'odd', '>');
@@ -58,15 +58,18 @@ it('reports the entries that it cannot send, and goes on', async ({ deploy }) =>
   const binary = await redis.xadd('odd', '*', 'record', Buffer.from([0xff]));
   const plain = await redis.xadd('odd', '*', 'a', 'é', '__proto__', '2');
   const huge = await redis.xadd('odd', '*', 'record', Buffer.alloc(33 * 2 ** 20, 'x'));
-  await redis.xadd('odd', '*', 'record', 'last');
+  const spilled = 'last'.repeat(100_000);
+  await redis.xadd('odd', '*', 'record', spilled);
   const network = await deploy(reading('odd'));
   expect(await network.receiveMessages(2)).toMatchObject([
     { body: '{"a":"é","__proto__":"2"}', attributes: { streamId: plain } },
-    { body: 'last' },
+    { body: spilled },
   ]);
-  const log = JSON.stringify((await ok(network.get('/nodes/bus/logs'))).items);
-  for (const line of [`${trimmed} could not be read`, `${binary} is not UTF-8`, `${huge} is larger`])
-    expect(log).toContain(line);
+  expect(await network.deadLetters()).toMatchObject([
+    { error: expect.stringContaining(`${trimmed} was removed`) },
+    { error: expect.stringContaining(`${binary} is not UTF-8`), message: { body: '/w==' } },
+    { error: expect.stringContaining(`${huge} is over 32 MiB`) },
+  ]);
 });
 
 it('waits, with the reason, on a wrong password or an address that the tenant may not reach', async ({

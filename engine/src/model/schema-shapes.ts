@@ -17,7 +17,7 @@ export class TooIntricate extends Error {}
 
 /** Bounds the work of one comparison, since `allOf` and `anyOf` multiply. */
 export class Effort {
-  #left = 500_000;
+  #left = 200_000;
 
   spend(steps: number, depth = 0): void {
     this.#left -= steps;

@@ -77,7 +77,9 @@ export interface Recovery {
   failureReason: string | null;
   retryCount: number;
   /** What may be done with the run now. */
-  options: RunAction[];
+  options: (RunAction | 'resume-unchanged')[];
+  /** For the run of a pipeline node: the steps that have been changed since it started. */
+  changedSteps?: string[];
 }
 
 export type MetricUnit =

@@ -13,7 +13,7 @@ function start(settings: StreamConfig, { connect }: NodeContext): NodeInstance {
 async function test(settings: StreamConfig, { connect }: NodeContext): Promise<string> {
   try {
     const session = await Session.open(settings, connect);
-    const length = await session.call<number>('XLEN', settings.stream);
+    const length = await session.call<number>(['XLEN', settings.stream]);
     session.close();
     return `Connected. The stream has ${length} ${length === 1 ? 'entry' : 'entries'}.`;
   } catch (error) {

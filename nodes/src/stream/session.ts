@@ -1,12 +1,8 @@
 import { isIP, type Socket } from 'node:net';
 import { connect as startTls } from 'node:tls';
 import { type Connect, MillraceError, messageOf, Outage } from '@millrace/engine/model';
-import type { Redis } from 'ioredis';
 import type { StreamConfig } from './fields.ts';
-
-export const ANSWER_MIB = 32;
-
-export class AnswerTooLarge extends Error {}
+import { Refusal, Replies } from './replies.ts';
 
 /** A tick is never to blame, so whatever goes wrong is an outage. */
 export function streamFailure(error: unknown, { host }: StreamConfig): Outage {
@@ -28,84 +24,55 @@ function secured(socket: Socket, { host, tls, ca, clientCertificate: cert, clien
   return startTls({ socket, host, servername, ca, cert, key, rejectUnauthorized: tls === 'verify' });
 }
 
-/** One connection, over a socket that the egress rules allowed. Once it fails it stays closed. */
-export class Session {
-  readonly #redis: Redis;
-  readonly #socket: Socket;
-  #received = 0;
-  /** The driver tells its callers only that the connection closed. */
-  #cause: unknown;
+const bulk = (value: string | number): string => `$${Buffer.byteLength(String(value))}\r\n${value}\r\n`;
 
-  private constructor(redis: Redis, socket: Socket) {
-    this.#redis = redis.on('error', (error) => this.#fail(error));
-    this.#socket = socket.on('error', (error) => this.#fail(error));
-    socket.on('data', (chunk: Buffer) => {
-      this.#received += chunk.length;
-      if (this.#received > ANSWER_MIB * 2 ** 20) this.#fail(new AnswerTooLarge());
-    });
+/** One connection, over a socket that the egress rules allowed. It takes one command at a time. */
+export class Session {
+  readonly #socket: Socket;
+  readonly #replies: Replies;
+  readonly #timeoutMs: number;
+
+  private constructor(socket: Socket, timeoutMs: number) {
+    // An error reaches the call in flight. With none in flight, `open` shows it.
+    this.#socket = socket.on('error', () => {});
+    this.#replies = new Replies(socket);
+    this.#timeoutMs = timeoutMs;
   }
 
   static async open(settings: StreamConfig, connect: Connect): Promise<Session> {
     const { host, port, user, password, database, timeout } = settings;
-    const { Redis, AbstractConnector } = await import('ioredis');
     const plain = await connect({ host, port, signal: AbortSignal.timeout(timeout) });
-    let socket: Socket;
     try {
-      socket = secured(plain, settings);
+      const session = new Session(secured(plain, settings), timeout);
+      if (user ?? password) await session.call(['AUTH', ...(user ? [user] : []), password ?? '']);
+      if (database !== 0) await session.call(['SELECT', database]);
+      return session;
     } catch (error) {
       plain.destroy();
       throw error;
     }
-    class Connector extends AbstractConnector {
-      constructor() {
-        super(0);
-      }
-
-      override async connect(): Promise<Socket> {
-        return socket;
-      }
-    }
-    const redis = new Redis({
-      Connector,
-      protocol: 2,
-      lazyConnect: true,
-      retryStrategy: null,
-      enableReadyCheck: false,
-      disableClientInfo: true,
-      commandTimeout: timeout,
-    });
-    const session = new Session(redis, socket);
-    await session.#guarded(() => redis.connect());
-    if (user ?? password) await session.call('AUTH', ...(user ? [user] : []), password ?? '');
-    if (database !== 0) await session.call('SELECT', database);
-    return session;
   }
 
   get open(): boolean {
-    return !this.#socket.destroyed;
+    return this.#socket.writable;
   }
 
-  /** Strings in the answer are bytes. */
-  call<Answer>(command: string, ...values: (string | number)[]): Promise<Answer> {
-    this.#received = 0;
-    return this.#guarded(() => this.#redis.callBuffer(command, values)) as Promise<Answer>;
+  /** Strings in the answer are bytes. Any failure closes the connection, unless it is a refusal that `harmless` matches. */
+  async call<Answer>(command: readonly (string | number)[], harmless?: RegExp): Promise<Answer> {
+    const timer = setTimeout(() => this.#socket.destroy(new Error('it did not answer in time')), this.#timeoutMs);
+    try {
+      this.#socket.write(`*${command.length}\r\n${command.map(bulk).join('')}`);
+      return (await this.#replies.next()) as Answer;
+    } catch (error) {
+      if (error instanceof Refusal && harmless?.test(error.message)) return null as Answer;
+      this.close();
+      throw error;
+    } finally {
+      clearTimeout(timer);
+    }
   }
 
   close(): void {
     this.#socket.destroy();
-  }
-
-  async #guarded(work: () => Promise<unknown>): Promise<unknown> {
-    try {
-      return await work();
-    } catch (error) {
-      if (!messageOf(error).startsWith('BUSYGROUP')) this.#fail(error);
-      throw this.#cause ?? error;
-    }
-  }
-
-  #fail(cause: unknown): void {
-    this.#cause ??= cause;
-    this.close();
   }
 }

@@ -24,6 +24,7 @@ import { messageTypeRoutes } from './routes/message-types.ts';
 import { networkRoutes } from './routes/networks.ts';
 import { openLineageRoutes } from './routes/openlineage.ts';
 import { operationRoutes } from './routes/operations.ts';
+import { pipelineRoutes } from './routes/pipelines.ts';
 import { prometheusRoutes } from './routes/prometheus.ts';
 import { runRoutes } from './routes/runs.ts';
 import { secretRoutes } from './routes/secrets.ts';
@@ -45,6 +46,7 @@ const API: readonly Route[] = [
   ...bulkRoutes,
   ...hubRoutes,
   ...runRoutes,
+  ...pipelineRoutes,
   ...openLineageRoutes,
   ...contractRoutes,
   ...networkRoutes,

@@ -18,8 +18,8 @@ export interface StoredRun extends Run {
   readonly retryCount: number;
   /** The time of the newest OpenLineage event that told its state. */
   readonly observedAt?: number;
-  /** For a run that Millrace carries out itself: the name of its `RunDriver`. */
-  readonly driver?: string;
+  /** For a run that Millrace carries out itself: the serial of the engine's last copy. */
+  readonly serial?: number;
 }
 
 const appended = <Item>(items: readonly Item[], item: Item): Item[] => [...items, item].slice(-HUB_LIMITS.runItems);
@@ -52,11 +52,16 @@ function invalidTransition(from: RunState, to: RunState): MillraceError {
   });
 }
 
+export function checkedMove(from: RunState, to: RunState): RunState {
+  const state = stepRun(from, to);
+  if (state === from) throw invalidTransition(from, to);
+  return state;
+}
+
 export function moved(run: StoredRun, to: RunState, reason?: string, timestamp = Date.now()): StoredRun {
   const from = run.state;
   if (from === to) return run;
-  const state = stepRun(from, to);
-  if (state === from) throw invalidTransition(from, to);
+  const state = checkedMove(from, to);
   return {
     ...run,
     state,

@@ -5,6 +5,7 @@ import {
   type Page,
   quoted,
   type Run,
+  type RunCopy,
   type RunKey,
   type RunKeyInput,
   type RunQuery,
@@ -25,8 +26,22 @@ const FILTERING = {
 
 const valuesOf = ({ key, state }: Run): RunKey & { state: string } => ({ ...key, state });
 
+const wholeKey = ({ environment, dataset, pipeline, partition = '', runId }: RunKeyInput): RunKey => ({
+  environment,
+  dataset,
+  pipeline,
+  partition,
+  runId,
+});
+
+const notYours = (): MillraceError =>
+  new MillraceError('RUN_IS_MANAGED', 'This is the run of a pipeline node, which only that node reports on.', {
+    kind: 'conflict',
+    fix: 'Pause, resume, restart or cancel it by its id.',
+  });
+
 function eventsOf(before: StoredRun, { id, key, history, changes }: StoredRun): TenantEvent[] {
-  const added = history.slice(history.length - (changes - before.changes));
+  const added = history.slice(Math.max(0, history.length - (changes - before.changes)));
   return added.map(({ from, to, reason }) => ({ type: 'state.transition', data: { id, key, from, to, reason } }));
 }
 
@@ -50,16 +65,24 @@ export class Runs {
     return this.change(key, (run) => withFailure(run, { ...rest, timestamp }), once);
   }
 
+  /** In hex, so that no id looks like a flag on a command line. */
+  idOf(key: RunKeyInput): string {
+    return Buffer.from(this.#journal.idOf(wholeKey(key)), 'base64url').toString('hex');
+  }
+
+  /** Takes the engine's word for a run of a pipeline node. */
+  async mirror({ key, ...copy }: RunCopy): Promise<void> {
+    await this.change(key, (run) => (copy.serial > (run.serial ?? 0) ? { ...run, ...copy } : run));
+  }
+
   /**
    * Stores what `edit` makes of a run, and announces its transitions in the same step. If another change comes first,
    * `edit` is called again with that one's result.
    */
   async change(given: RunKeyInput, edit: (run: StoredRun) => StoredRun, once?: string): Promise<Transition> {
     const journal = this.#journal;
-    const { environment, dataset, pipeline, partition = '', runId } = given;
-    const key = { environment, dataset, pipeline, partition, runId };
-    // In hex, so that no id looks like a flag on a command line.
-    const id = Buffer.from(journal.idOf(key), 'base64url').toString('hex');
+    const key = wholeKey(given);
+    const id = this.idOf(key);
     const mark = once && journal.idOf([id, once]);
     for (;;) {
       // The run is read first: a repeat that lands after that either shows its mark or fails the write.
@@ -68,6 +91,7 @@ export class Runs {
       if (taken) return taken;
       const before = stored ?? newRun(id, key);
       const after = edit(before);
+      if (after !== before && before.serial !== undefined && after.serial === before.serial) throw notYours();
       const outcome = { id, from: before.state, to: after.state };
       const entries: Entry[] = mark ? [{ kind: 'taken', id: mark, value: outcome, keepMs: KEEP_MS.taken }] : [];
       if (after !== stored)

@@ -70,7 +70,13 @@ export const runRoutes: readonly Route[] = [
       summary: 'Where a run last stood, why it failed, and what can be done with it.',
       answer: recovery,
     },
-    async ({ services, tenant, params }) => recoveryOf(await services.hub.tenant(tenant).runs.get(params.id)),
+    async ({ services, tenant, params }) => {
+      const told = recoveryOf(await services.hub.tenant(tenant).runs.get(params.id));
+      const own = await services.engine.tenant(tenant).run(params.id).read();
+      return own
+        ? { ...told, options: own.options.filter((option) => option !== 'pause'), changedSteps: own.changedSteps }
+        : told;
+    },
   ),
   ...ACTIONS.map(([action, summary]) =>
     route(
@@ -83,7 +89,8 @@ export const runRoutes: readonly Route[] = [
         statuses: [202],
         answer: transition,
       },
-      ({ services, tenant, params }) => services.hub.act(tenant, params.id, action),
+      async ({ services, tenant, params: { id } }) =>
+        (await services.engine.tenant(tenant).run(id).act(action)) ?? services.hub.act(tenant, id, action),
     ),
   ),
 ];

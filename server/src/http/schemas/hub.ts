@@ -61,7 +61,8 @@ export const recovery: z.ZodType<wire.Recovery> = z.object({
   failedStage: z.string().nullable(),
   failureReason: z.string().nullable(),
   retryCount: z.int(),
-  options: z.array(z.enum(['resume', 'restart', 'cancel'])),
+  options: z.array(z.enum(['resume', 'resume-unchanged', 'restart', 'cancel'])),
+  changedSteps: z.array(z.string()).optional(),
 });
 
 export const metric: z.ZodType<wire.Metric> = hubSchemas.metric.required({ mode: true, timestamp: true, tags: true });

@@ -2,7 +2,7 @@
 -- `position index,index value`, and is a member `position .. id` of each of its indexes, which are read by BYLEX.
 -- A position is the entry's own time and then its turn of arrival, in hex.
 
-local TELEMETRY = { positionLength = 20, entryBytes = 220, indexBytes = 130, memoryShare = 0.5, step = 2000 }
+local TELEMETRY = { positionLength = 20, entryBytes = 220, indexBytes = 150, memoryShare = 0.5, step = 2000 }
 
 -- Many hashes, so that none grows too large to move or back up.
 local function telemetryKey(kind, id) return key('telemetry', kind .. ':' .. string.sub(id, 1, 1)) end
