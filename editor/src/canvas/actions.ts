@@ -2,7 +2,7 @@
 import type { NodeTypeSummary } from '@millrace/client';
 import type { NetworkFile } from '@millrace/engine/wire';
 import { select } from '../network/location.ts';
-import { edit, useDraft } from '../state/draft.ts';
+import { editDrawn, useDraft } from '../state/draft.ts';
 import { addNode, connect, disconnect, type Ends, freeName, moveNodes, type Position, setIn } from '../state/edits.ts';
 import { schemaOf } from '../state/node-types.ts';
 import { toast } from '../ui/toast.tsx';
@@ -51,7 +51,7 @@ export function freePlace(wanted: Position, size = CARD): Position {
 }
 
 export function addAt({ type, starter }: NodeTypeSummary, position: Position, joint: Joint = {}): void {
-  const name = freeName(useDraft.getState().file, type);
+  const name = freeName(useDraft.getState().drawn, type);
   draw((file) => join(addNode(file, name, { type, ...starter, position: rounded(position) }), name, joint));
   mark([name]);
   select({ node: name });
@@ -59,7 +59,7 @@ export function addAt({ type, starter }: NodeTypeSummary, position: Position, jo
 }
 
 export function addNote(position: Position): void {
-  const index = useDraft.getState().file.notes?.length ?? 0;
+  const index = useDraft.getState().drawn.notes?.length ?? 0;
   draw((file) => setIn(file, ['notes', index], { text: '', position: rounded(position) }));
   mark([noteId(index)]);
   focusShape(noteId(index), 'textarea');
@@ -102,7 +102,7 @@ export function deleteSelection(): void {
 
 export async function tidy(): Promise<void> {
   const { layOut } = await import('./layout.ts');
-  edit((file) => {
+  editDrawn((file) => {
     const below = Math.max(
       0,
       ...useGraph

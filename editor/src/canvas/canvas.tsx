@@ -76,7 +76,7 @@ function Flow({ fit }: { fit: boolean }): ReactNode {
 }
 
 function Drawing(): ReactNode {
-  const isEmpty = useDraft(({ file }) => Object.keys(file.nodes).length === 0 && !file.notes?.length);
+  const isEmpty = useDraft(({ drawn }) => Object.keys(drawn.nodes).length === 0 && !drawn.notes?.length);
   const [beganEmpty] = useState(isEmpty);
   const [isReady, setReady] = useState(false);
   const isStale = useLive(({ connection }) => connection === 'lost');

@@ -1,8 +1,10 @@
 import { Handle, type NodeProps, Position } from '@xyflow/react';
 import { CircleAlert } from 'lucide-react';
 import { memo, type ReactNode, use } from 'react';
+import { StepLine } from '../pipeline/step-line.tsx';
+import { drawsSteps } from '../state/draft.ts';
 import { useLive, useNodeLive } from '../state/live.ts';
-import { nodeType } from '../state/node-types.ts';
+import { leadsOn, nodeType } from '../state/node-types.ts';
 import { useNodeProblems } from '../state/problems.ts';
 import { useCanWrite } from '../state/session.ts';
 import { Badge, StatePill } from '../ui/badge.tsx';
@@ -62,7 +64,8 @@ const Ago = ({ time }: { time: string }): ReactNode => <span>{useLive(() => form
 
 const Face = memo(function Face({ name, kind }: { name: string; kind: string }): ReactNode {
   const problems = useNodeProblems(name);
-  const { title = kind, inputs = true, outputs = true } = nodeType(kind) ?? {};
+  const { title = kind, inputs = true } = nodeType(kind) ?? {};
+  const outputs = leadsOn(kind);
   const canWrite = useCanWrite();
   const isDetailed = use(Detailed);
   return (
@@ -85,7 +88,7 @@ const Face = memo(function Face({ name, kind }: { name: string; kind: string }):
             </div>
             <ProblemMark problems={problems} />
           </div>
-          <Counts name={name} inputs={inputs} outputs={outputs} />
+          {drawsSteps() ? <StepLine name={name} /> : <Counts name={name} inputs={inputs} outputs={outputs} />}
         </>
       )}
       <Handle type="target" position={Position.Left} isConnectable={inputs && canWrite} data-absent={!inputs} />

@@ -1,15 +1,14 @@
 import { useDraft } from '../state/draft.ts';
 import type { Position } from '../state/edits.ts';
-import { useNodeTypes } from '../state/node-types.ts';
+import { drawableTypes, leadsOn } from '../state/node-types.ts';
 import { NodeIcon } from '../ui/node-icon.tsx';
 import { addAt, type Joint, wire } from './actions.ts';
 import { matching, pick } from './picker.tsx';
 import { refusal } from './wiring.ts';
 
 export function chooseType(position: Position, joint: Joint = {}): void {
-  const choices = useNodeTypes
-    .getState()
-    .types.filter(({ inputs, outputs }) => (inputs || !joint.from) && (outputs || !joint.to))
+  const choices = drawableTypes()
+    .filter(({ type, inputs }) => (inputs || !joint.from) && (leadsOn(type) || !joint.to))
     .map((each) => ({
       label: each.title,
       detail: each.summary,
@@ -20,7 +19,7 @@ export function chooseType(position: Position, joint: Joint = {}): void {
 }
 
 export function chooseTarget(from: string): void {
-  const { file } = useDraft.getState();
+  const file = useDraft.getState().drawn;
   const choices = Object.entries(file.nodes)
     .filter(([to]) => to !== from)
     .map(([to, { type }]) => ({

@@ -1,6 +1,6 @@
 import { useEffect } from 'react';
 import { isTyping, useCommand } from '../state/commands.ts';
-import { useDraft } from '../state/draft.ts';
+import { drawsSteps, useDraft } from '../state/draft.ts';
 import { useCanWrite } from '../state/session.ts';
 import { toast, toastError } from '../ui/toast.tsx';
 import { deleteSelection } from './actions.ts';
@@ -8,8 +8,8 @@ import type { Place } from './fragment.ts';
 import { draw, mark, selectedIds } from './graph.ts';
 
 async function selectionAsText(): Promise<string> {
-  const [{ file }, ids] = [useDraft.getState(), new Set(selectedIds())];
-  return (await import('./fragment.ts')).writeFragment(file, ids);
+  const [{ drawn }, ids] = [useDraft.getState(), new Set(selectedIds())];
+  return (await import('./fragment.ts')).writeFragment(drawn, ids);
 }
 
 /** Unlike `navigator.clipboard`, a copy event works on a server without HTTPS too. */
@@ -28,9 +28,11 @@ async function copy(): Promise<void> {
 
 async function paste(text: string, place: Place): Promise<void> {
   const { pasteFragment } = await import('./fragment.ts');
-  const { file, ids } = pasteFragment(useDraft.getState().file, text, place);
+  const { file, ids } = pasteFragment(useDraft.getState().drawn, text, place);
   draw(() => file);
   mark(ids);
+  if (drawsSteps() && (file.notes || file.edges?.some((edge) => Object.keys(edge).length > 2)))
+    toast('Notes and the settings of wires were left out, as a pipeline has neither.');
 }
 
 /** Copy, cut, paste and duplicate. `place` says where pasted shapes go. */

@@ -1,8 +1,10 @@
+import type { NodeFile } from '@millrace/engine/wire';
 import { Search } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { select } from '../network/location.ts';
+import { selectIn } from '../network/location.ts';
 import { useCommand, useCommands } from '../state/commands.ts';
 import { useDraft } from '../state/draft.ts';
+import { isPipeline, stepsOf } from '../state/steps.ts';
 import { IconButton } from '../ui/button.tsx';
 import { NodeIcon } from '../ui/node-icon.tsx';
 import { focusShape } from './actions.ts';
@@ -22,16 +24,24 @@ function lineWith(value: unknown, query: string, path = ''): string | undefined 
   return index < 0 ? undefined : `${path}${lines.length > 1 ? `, line ${index + 1}` : ''}: ${lines[index]?.trim()}`;
 }
 
+/** Nodes and steps alike. A step of a pipeline that is not open is called `pipeline/step`. */
 function findNodes(query: string): Choice[] {
-  const all = Object.entries(useDraft.getState().file.nodes).map(([name, { position: _, ...node }]) => ({
-    label: name,
-    detail: query && lineWith(node, query),
+  const { file, pipeline: open } = useDraft.getState();
+  const choice = (name: string, { position: _, ...node }: NodeFile, pipeline?: string): Choice => ({
+    label: pipeline && pipeline !== open ? `${pipeline}/${name}` : name,
+    detail: query && lineWith(isPipeline(node) ? { ...node, steps: {} } : node, query),
     icon: <NodeIcon type={node.type} />,
     run: (): void => {
-      select({ node: name });
+      selectIn(pipeline, { node: name });
       focusShape(name);
     },
-  }));
+  });
+  const all = Object.entries(file.nodes)
+    .sort(([a], [b]) => Number(b === open) - Number(a === open))
+    .flatMap(([name, node]) => {
+      const steps = Object.entries(stepsOf(node)).map(([step, fields]) => choice(step, fields, name));
+      return name === open ? [...steps, choice(name, node)] : [choice(name, node), ...steps];
+    });
   const named = matching(all, query);
   return [...new Set([...named, ...all.filter(({ detail }) => detail)])];
 }

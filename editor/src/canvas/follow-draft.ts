@@ -6,7 +6,7 @@ import { CARD, isPosition, positionOf, showFile, useGraph } from './graph.ts';
 /** Lays out the nodes that have no position, below those that have one. */
 async function guessPositions(): Promise<void> {
   const { layOut } = await import('./layout.ts');
-  const { file } = useDraft.getState();
+  const file = useDraft.getState().drawn;
   const placed = Object.values(file.nodes)
     .map(({ position }) => position)
     .filter(isPosition);
@@ -24,7 +24,7 @@ async function guessPositions(): Promise<void> {
 /** Keeps the graph in step with the draft, until the returned function is called. */
 export function followDraft(onShown: () => void): () => void {
   const show = (): void => {
-    const { file } = useDraft.getState();
+    const file = useDraft.getState().drawn;
     showFile(file);
     if (Object.keys(file.nodes).some((name) => !positionOf(file, name)))
       guessPositions().catch(toastError).finally(onShown);
@@ -32,5 +32,5 @@ export function followDraft(onShown: () => void): () => void {
   };
   useGraph.setState(useGraph.getInitialState(), true);
   show();
-  return useDraft.subscribe((now, before) => now.file !== before.file && show());
+  return useDraft.subscribe((now, before) => now.drawn !== before.drawn && show());
 }

@@ -1,10 +1,11 @@
 /** Turns what React Flow reports into selections and edits. */
 import { type Edge, type ReactFlowProps, useReactFlow } from '@xyflow/react';
 import { useMemo } from 'react';
-import { select } from '../network/location.ts';
-import { useDraft } from '../state/draft.ts';
+import { select, selectIn } from '../network/location.ts';
+import { drawsSteps, useDraft } from '../state/draft.ts';
 import type { Ends, Position } from '../state/edits.ts';
 import { nodeType } from '../state/node-types.ts';
+import { isPipeline } from '../state/steps.ts';
 import { addAt, move, wire } from './actions.ts';
 import { chooseType } from './choosers.tsx';
 import { CARD, type Shape, useGraph } from './graph.ts';
@@ -47,6 +48,9 @@ const VIEWING: ReactFlowProps<Shape> = {
   onNodeClick({ shiftKey, ctrlKey, metaKey }, { id, type }) {
     if (!(shiftKey || ctrlKey || metaKey)) select(type === 'card' ? { node: id } : undefined);
   },
+  onNodeDoubleClick(_, { id, data }) {
+    if (isPipeline({ type: data.kind }) && !drawsSteps()) selectIn(id);
+  },
   onEdgeClick: (_, edge) => select({ edge: endsOf(edge) }),
   onPaneClick: () => select(),
   onKeyDown({ key, target }) {
@@ -65,7 +69,7 @@ export function useGestures(canWrite: boolean): ReactFlowProps<Shape> {
     if (!canWrite) return VIEWING;
     return {
       ...VIEWING,
-      isValidConnection: (edge) => !refusal(useDraft.getState().file, endsOf(edge)),
+      isValidConnection: (edge) => !refusal(useDraft.getState().drawn, endsOf(edge)),
       onConnectEnd(event, { fromNode, fromHandle, toNode, isValid }) {
         if (!fromNode) return;
         const point = pointOf('changedTouches' in event ? (event.changedTouches[0] as Touch) : event);

@@ -2,7 +2,7 @@
 import type { NetworkFile } from '@millrace/engine/wire';
 import type { Edge, Node } from '@xyflow/react';
 import { create } from 'zustand';
-import { edit } from '../state/draft.ts';
+import { editDrawn } from '../state/draft.ts';
 import { edgeKey, moveNodes, nodeOf, type Position } from '../state/edits.ts';
 
 export interface Size {
@@ -86,7 +86,7 @@ export const selectedIds = (): string[] =>
 
 /** An edit made on the canvas. It also fixes the guessed positions, so that the picture stays as it was seen. */
 export function draw(change: (file: NetworkFile) => NetworkFile, gesture?: string): void {
-  edit((file) => {
+  editDrawn((file) => {
     const changed = change(file);
     if (changed === file) return file;
     const guesses = Object.entries(changed.nodes).flatMap(([name, { position }]) => {

@@ -1,6 +1,6 @@
 import type { NodeTypeSummary } from '@millrace/client';
 import { Fragment, type ReactNode, useState } from 'react';
-import { useNodeTypes } from '../state/node-types.ts';
+import { drawableTypes } from '../state/node-types.ts';
 import { Input } from '../ui/field.tsx';
 import { NodeIcon } from '../ui/node-icon.tsx';
 import { matching } from './picker.tsx';
@@ -18,7 +18,7 @@ const ORDER = Object.keys(HEADINGS);
 export function Palette({ onAdd }: { onAdd(type: NodeTypeSummary): void }): ReactNode {
   const [query, setQuery] = useState('');
   const wanted = query.trim().toLowerCase();
-  const types = useNodeTypes().types.toSorted((a, b) => ORDER.indexOf(a.category) - ORDER.indexOf(b.category));
+  const types = drawableTypes().toSorted((a, b) => ORDER.indexOf(a.category) - ORDER.indexOf(b.category));
   const found = matching(
     types.map((each) => ({ ...each, label: each.title, detail: each.summary })),
     wanted,

@@ -2,7 +2,7 @@ import type { EdgeStatus } from '@millrace/engine/wire';
 import { BaseEdge, EdgeLabelRenderer, type EdgeProps, getBezierPath, getSmoothStepPath } from '@xyflow/react';
 import { Layers, MailX } from 'lucide-react';
 import { memo, type ReactNode, use } from 'react';
-import { useDraft } from '../state/draft.ts';
+import { drawsSteps, useDraft } from '../state/draft.ts';
 import { type Ends, edgeKey, nodeOf } from '../state/edits.ts';
 import { useDeployedName, useEdgeLive, useLive } from '../state/live.ts';
 import { useEdgeProblems } from '../state/problems.ts';
@@ -28,7 +28,7 @@ function lookOf(status?: EdgeStatus): Look {
 const Readings = memo(function Readings(ends: Ends): ReactNode {
   const live = useEdgeLive(ends);
   const problems = useEdgeProblems(ends);
-  const routes = useDraft(({ file }) => routeLabel(nodeOf(file, ends.from), ends.to));
+  const routes = useDraft(({ drawn }) => routeLabel(nodeOf(drawn, ends.from), ends.to));
   const look = lookOf(live);
   const { label, icon: Icon } = LOOKS[look];
   return (
@@ -67,7 +67,7 @@ const Readings = memo(function Readings(ends: Ends): ReactNode {
 export function Wire(props: EdgeProps): ReactNode {
   const { id, source: from, target: to, sourceX, sourceY, targetX, targetY, selected } = props;
   const key = edgeKey({ from: useDeployedName(from), to: useDeployedName(to) });
-  const look = useLive(({ edges }) => lookOf(edges.get(key)));
+  const look = useLive(({ edges }) => (drawsSteps() ? 'flowing' : lookOf(edges.get(key))));
   const isBusy = useLive(({ edges }) => Boolean(edges.get(key)?.rate));
   const isInvalid = useEdgeProblems({ from, to }).length > 0;
   const isSpliceTarget = useGraph(({ spliceTarget }) => spliceTarget === id);

@@ -1,15 +1,24 @@
 /** Pure edits that rewire a file, and the reasons to refuse them. */
 import { connectionProblem } from '@millrace/engine/model';
 import type { NetworkFile } from '@millrace/engine/wire';
+import { drawsSteps } from '../state/draft.ts';
 import { connect, type Ends, edgeOf, nodeOf, removeNode, retargetNode, setIn } from '../state/edits.ts';
 import { nodeType, schemaOf, useNodeTypes } from '../state/node-types.ts';
+
+function leadsTo({ edges = [] }: NetworkFile, start: string, end: string): boolean {
+  const reached = new Set([start]);
+  for (const name of reached) for (const { from, to } of edges) if (from === name) reached.add(to);
+  return reached.has(end);
+}
 
 /** Why this wire cannot be drawn, if it cannot. */
 export function refusal(file: NetworkFile, { from, to }: Ends): string | undefined {
   const [source, target] = [nodeOf(file, from), nodeOf(file, to)];
   if (!source || !target) return 'A wire joins two nodes.';
   if (edgeOf(file, { from, to })) return `A wire already runs from "${from}" to "${to}".`;
-  if (nodeType(source.type)?.outputs === false) return `"${from}" sends nothing.`;
+  if (drawsSteps() && leadsTo(file, to, from)) return `"${to}" would wait for itself. Steps cannot form a cycle.`;
+  // To depend on a sink is only to wait for it.
+  if (nodeType(source.type)?.outputs === false) return drawsSteps() ? undefined : `"${from}" sends nothing.`;
   if (nodeType(target.type)?.inputs === false) return `"${to}" receives nothing.`;
   const traits = new Map(useNodeTypes.getState().types.map((each) => [each.type, each]));
   const problem = connectionProblem({ ...source, name: from }, { ...target, name: to }, traits);

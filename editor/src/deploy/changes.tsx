@@ -1,9 +1,9 @@
-import { diffNetworks } from '@millrace/engine/model';
-import type { Change, Json, NetworkFile } from '@millrace/engine/wire';
+import type { Json, NetworkFile } from '@millrace/engine/wire';
 import { Minus, PencilLine, Plus } from 'lucide-react';
 import { Fragment, type ReactNode, useMemo } from 'react';
 import { Badge } from '../ui/badge.tsx';
 import { plural } from '../ui/format.ts';
+import { diffWithSteps, type ShownChange } from './diff-with-steps.ts';
 import { LineDiff } from './line-diff.tsx';
 
 const LOOKS = {
@@ -14,9 +14,9 @@ const LOOKS = {
 
 const textOf = (value?: Json): string => (typeof value === 'string' ? value || '""' : (JSON.stringify(value) ?? ''));
 const isLayout = ({ path }: { path: string }): boolean => /^position(\.|$)/.test(path);
-const isMove = ({ change, fields }: Change): boolean => change === 'changed' && fields.every(isLayout);
+const isMove = ({ change, fields }: ShownChange): boolean => change === 'changed' && fields.every(isLayout);
 
-function ChangeCard({ subject, name, change, fields }: Change): ReactNode {
+function ChangeCard({ subject, name, change, fields }: ShownChange): ReactNode {
   const shown = fields.filter((field) => !isLayout(field));
   return (
     <section className="change">
@@ -42,7 +42,7 @@ function ChangeCard({ subject, name, change, fields }: Change): ReactNode {
 }
 
 export function Changes({ before, after }: { before: NetworkFile; after: NetworkFile }): ReactNode {
-  const changes = useMemo(() => diffNetworks(before, after), [before, after]);
+  const changes = useMemo(() => diffWithSteps(before, after), [before, after]);
   const moves = changes.filter(isMove).length;
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: what holds it scrolls, so the keyboard must reach it.

@@ -1,7 +1,8 @@
 import type { NodeFile, ConnectionTest as Outcome } from '@millrace/engine/wire';
 import { CircleCheck, PlugZap } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { networkApi, useDraft } from '../state/draft.ts';
+import { fileToTry } from '../pipeline/step-fields.ts';
+import { networkApi } from '../state/draft.ts';
 import { explain, useCanWrite } from '../state/session.ts';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/states.tsx';
@@ -27,7 +28,7 @@ export function ConnectionTest({ name, node }: NodeProps): ReactNode {
   const { busy, run } = useAction((error) => setTested({ node, refusal: explain(error) }));
   const test = async (): Promise<void> => {
     setTested(undefined);
-    setTested({ node, outcome: await networkApi().testConnection({ file: useDraft.getState().file, node: name }) });
+    setTested({ node, outcome: await networkApi().testConnection({ file: fileToTry(), node: name }) });
   };
   if (!useCanWrite()) return null;
   return (

@@ -4,7 +4,7 @@ import { useShallow } from 'zustand/shallow';
 import type { FormProblem } from '../form/context.tsx';
 import type { Schema } from '../form/schema.ts';
 import { SchemaForm } from '../form/schema-form.tsx';
-import { edit, useDraft } from '../state/draft.ts';
+import { editDrawn, useDraft } from '../state/draft.ts';
 import { type FieldPath, setNodeField } from '../state/edits.ts';
 import { useCanWrite } from '../state/session.ts';
 
@@ -15,10 +15,10 @@ export interface NodeProps {
 
 /** The nodes that this one has an edge to. */
 export const useTargets = (name: string): string[] =>
-  useDraft(useShallow(({ file }) => (file.edges ?? []).filter(({ from }) => from === name).map(({ to }) => to)));
+  useDraft(useShallow(({ drawn }) => (drawn.edges ?? []).filter(({ from }) => from === name).map(({ to }) => to)));
 
-const useSources = (name: string): string[] =>
-  useDraft(useShallow(({ file }) => (file.edges ?? []).filter(({ to }) => to === name).map(({ from }) => from)));
+export const useSources = (name: string): string[] =>
+  useDraft(useShallow(({ drawn }) => (drawn.edges ?? []).filter(({ to }) => to === name).map(({ from }) => from)));
 
 /** A form for those of a node's fields that it `owns`. It leaves the others as they are. */
 export function NodeForm({
@@ -34,7 +34,7 @@ export function NodeForm({
     const next = path.length > 0 ? value : { ...(value as object), ...others };
     // Choosing a named function takes the place of the node's own code.
     const dropsCode = path.length === 1 && path[0] === 'function' && value !== undefined;
-    edit(
+    editDrawn(
       (file) => setNodeField(dropsCode ? setNodeField(file, name, ['code'], undefined) : file, name, path, next),
       [name, ...path].join('.'),
     );

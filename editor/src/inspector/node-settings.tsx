@@ -4,12 +4,17 @@ import { type FormProblem, Problems } from '../form/context.tsx';
 import type { Schema } from '../form/schema.ts';
 import { NameField } from '../form/simple-fields.tsx';
 import { select } from '../network/location.ts';
-import { edit, useDraft } from '../state/draft.ts';
+import { useDeployedStep } from '../pipeline/last-run.ts';
+import { stepFields } from '../pipeline/step-fields.ts';
+import { StepSettings } from '../pipeline/step-settings.tsx';
+import { StepsSection } from '../pipeline/steps-section.tsx';
+import { drawsSteps, editDrawn, useDraft } from '../state/draft.ts';
 import { freeName, nodeOf, renameNode, setNodeField } from '../state/edits.ts';
 import { useDeployedName, useLive } from '../state/live.ts';
 import { nodeType, schemaOf } from '../state/node-types.ts';
 import { useNodeProblems } from '../state/problems.ts';
 import { useCanWrite } from '../state/session.ts';
+import { isPipeline } from '../state/steps.ts';
 import { COMMON_FIELDS } from './common-fields.ts';
 import { ConnectionTest } from './connection-test.tsx';
 import { NodeForm, type NodeProps } from './node-form.tsx';
@@ -37,11 +42,13 @@ function useCodeFailure({ name, node }: NodeProps): FormProblem[] {
 function Rename({ name }: { name: string }): ReactNode {
   const faultOf = (text: string): string | undefined => {
     if (!isName(text)) return NAME_RULE;
-    return nodeOf(useDraft.getState().file, text) ? 'Another node has this name.' : undefined;
+    return nodeOf(useDraft.getState().drawn, text) ? 'Another node has this name.' : undefined;
   };
-  const isDeployed = useDeployedName(name) !== '';
+  // A step keeps its cursor and memory by its id, as a node does.
+  const isDeployedStep = useDeployedStep(name) !== '';
+  const isDeployed = useDeployedName(name) !== '' || isDeployedStep;
   const rename = (text: string): void => {
-    edit((file) => {
+    editDrawn((file) => {
       const renamed = renameNode(file, name, text, schemaOf);
       // A node that has never run has no backlog or state for an id to keep.
       const needsId = isDeployed || nodeOf(file, name)?.id || freeName(file, text) !== text;
@@ -61,7 +68,13 @@ export function NodeSettings(props: NodeProps): ReactNode {
   const problems = [...useNodeProblems(name), ...useCodeFailure(props)];
   const schema = (nodeType(node.type)?.schema ?? { properties: {} }) as Schema;
   const hasGrid = fitsGrid(node);
-  const elsewhere = [...IDENTITY, ...(hasGrid ? GRID_FIELDS : [])];
+  const hasSteps = isPipeline(node) && !drawsSteps();
+  const elsewhere = [
+    ...IDENTITY,
+    ...(hasGrid ? GRID_FIELDS : []),
+    ...(hasSteps ? ['steps'] : []),
+    ...(drawsSteps() ? Object.keys(stepFields()) : []),
+  ];
   return (
     <>
       <Rename name={name} />
@@ -69,13 +82,15 @@ export function NodeSettings(props: NodeProps): ReactNode {
       {node.type === 'timer' && <TimerTicks {...props} />}
       {node.type === 'webhook' && <WebhookUrl name={name} />}
       {nodeType(node.type)?.connectionTest && <ConnectionTest {...props} />}
+      {hasSteps && <StepsSection {...props} />}
       {hasGrid && <RouterGrid {...props} />}
       <NodeForm
         {...props}
         schema={schema}
-        problems={problems}
+        problems={drawsSteps() ? problems.filter(({ field }) => !field.startsWith('dependsOn')) : problems}
         owns={(field) => !isCommon(field) && !elsewhere.includes(field)}
       />
+      {drawsSteps() && <StepSettings {...props} />}
       <section className="stack">
         <h3>General</h3>
         <NodeForm {...props} schema={{ properties: COMMON_FIELDS }} problems={problems} owns={isCommon} />

@@ -3,7 +3,7 @@ import type { NodeFile } from '@millrace/engine/wire';
 import { CircleCheck, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { isWithin, Problems } from '../form/context.tsx';
-import { edit } from '../state/draft.ts';
+import { editDrawn } from '../state/draft.ts';
 import { type FieldPath, setNodeField } from '../state/edits.ts';
 import { useNodeProblems } from '../state/problems.ts';
 import { useCanWrite } from '../state/session.ts';
@@ -38,7 +38,7 @@ export function RouterGrid({ name, node }: NodeProps): ReactNode {
   const [columns, setColumns] = useState(COLUMNS);
   const [fewestBits, setFewestBits] = useState(2);
   const set = (path: FieldPath, value: unknown, gesture?: string): void =>
-    edit((file) => setNodeField(file, name, path, value), gesture);
+    editDrawn((file) => setNodeField(file, name, path, value), gesture);
 
   const isCurrent = ['code', 'function', 'bits', 'config'].every((field) => tried?.node[field] === node[field]);
   const hex = isCurrent ? tried?.trial.bitmap : undefined;

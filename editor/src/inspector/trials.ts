@@ -17,7 +17,9 @@ const EMPTY: Bench = { sample: { body: '' } };
 const useBenches = create<Record<string, Bench>>(() => ({}));
 
 export function useBench(name: string): [Bench, (change: Partial<Bench>) => void] {
-  const key = useDraft(({ tenant, network, file }) => `${tenant}/${network}/${nodeOf(file, name)?.id ?? name}`);
+  const key = useDraft(({ tenant, network, pipeline, drawn }) =>
+    [tenant, network, pipeline, nodeOf(drawn, name)?.id ?? name].join('/'),
+  );
   return [
     useBenches((all) => all[key] ?? EMPTY),
     (change) => useBenches.setState((all) => ({ [key]: { ...(all[key] ?? EMPTY), ...change } })),

@@ -1,7 +1,8 @@
 import { Inbox, MailX, Play } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { fileToTry } from '../pipeline/step-fields.ts';
 import { useCommand } from '../state/commands.ts';
-import { networkApi, useDraft } from '../state/draft.ts';
+import { networkApi } from '../state/draft.ts';
 import { useDeployedName } from '../state/live.ts';
 import { explain, useCanWrite } from '../state/session.ts';
 import { Button } from '../ui/button.tsx';
@@ -27,7 +28,7 @@ export function TryIt({ name, node }: NodeProps): ReactNode {
   });
   const attempt = (): void =>
     run(async () => {
-      const trial = await networkApi().try({ file: useDraft.getState().file, node: name, message: sample, allowFetch });
+      const trial = await networkApi().try({ file: fileToTry(), node: name, message: sample, allowFetch });
       setRefusal(undefined);
       setBench({ tried: { node, trial } });
     });

@@ -13,17 +13,22 @@ export function pathTo(...parts: (string | number)[]): string {
   return [networkPath(tenant, network), ...parts.map(encodeURIComponent)].join('/');
 }
 
-/** Shows a node or an edge in the inspector, or with nothing closes it. */
-export function select(selection?: Selection): void {
-  if (selection?.edge) navigate(pathTo('edges', selection.edge.from, selection.edge.to));
-  else navigate(selection ? pathTo('nodes', selection.node) : pathTo());
+/** Goes to the canvas of a pipeline's steps, or else to the network's own. */
+export function selectIn(pipeline: string | undefined, selection?: Selection): void {
+  const canvas = pipeline ? ['pipelines', pipeline] : [];
+  if (selection?.edge) navigate(pathTo(...canvas, 'edges', selection.edge.from, selection.edge.to));
+  else navigate(pathTo(...canvas, ...(selection ? [pipeline ? 'steps' : 'nodes', selection.node] : [])));
 }
+
+/** Shows a node or an edge of the open canvas in the inspector, or with nothing closes it. */
+export const select = (selection?: Selection): void => selectIn(useDraft.getState().pipeline, selection);
 
 export function useSelection(): Selection | undefined {
   const [path] = useHashLocation();
-  const [kind, first, second] = path.split('/').slice(4);
+  const parts = path.split('/').slice(4);
+  const [kind, first, second] = parts[0] === 'pipelines' ? parts.slice(2) : parts;
   return useMemo(() => {
-    if (kind === 'nodes' && first) return { node: first };
+    if ((kind === 'nodes' || kind === 'steps') && first) return { node: first };
     return kind === 'edges' && first && second ? { edge: { from: first, to: second } } : undefined;
   }, [kind, first, second]);
 }

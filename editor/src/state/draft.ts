@@ -3,8 +3,10 @@ import type { NetworkFile } from '@millrace/engine/wire';
 import { create } from 'zustand';
 import { toast } from '../ui/toast.tsx';
 import { type Base, claimDraft, ownKey, storeDraft } from './draft-storage.ts';
+import { nodeOf } from './edits.ts';
 import { type History, record, stepBack, stepForward } from './history.ts';
 import { client } from './session.ts';
+import { stepsAsNetwork, withSteps } from './steps.ts';
 
 export interface Draft extends History {
   tenant: string;
@@ -12,6 +14,10 @@ export interface Draft extends History {
   /** What the draft started from. Deploy with its version, so that a stale deploy is refused. */
   base: Base;
   dirty: boolean;
+  /** The pipeline whose steps are on the canvas, if any. */
+  pipeline?: string;
+  /** What the canvas and the inspector show: the file, or that pipeline's steps as a network. */
+  drawn: NetworkFile;
 }
 
 export const UNDEPLOYED: Base = { version: 0, file: { nodes: {} } };
@@ -22,6 +28,7 @@ export const useDraft = create<Draft>(() => ({
   network: '',
   base: UNDEPLOYED,
   file: UNDEPLOYED.file,
+  drawn: UNDEPLOYED.file,
   past: [],
   future: [],
   dirty: false,
@@ -36,10 +43,14 @@ function save(): void {
   }
 }
 
+const drawnOf = (file: NetworkFile, pipeline?: string): NetworkFile =>
+  pipeline ? stepsAsNetwork(nodeOf(file, pipeline)) : file;
+
 function update(change: Partial<Draft>): void {
   const next = { ...useDraft.getState(), ...change };
   useDraft.setState({
     ...next,
+    drawn: drawnOf(next.file, next.pipeline),
     dirty: next.base.version === 0 || JSON.stringify(next.file) !== JSON.stringify(next.base.file),
   });
   save();
@@ -62,6 +73,21 @@ export const edit = (change: (file: NetworkFile) => NetworkFile, gesture?: strin
   const draft = useDraft.getState();
   update(record(draft, change(draft.file), Date.now(), gesture));
 };
+
+/** As `edit`, but of what is `drawn`. */
+export function editDrawn(change: (drawn: NetworkFile) => NetworkFile, gesture?: string): void {
+  const { pipeline, drawn } = useDraft.getState();
+  const changed = change(drawn);
+  if (changed === drawn) return;
+  edit((file) => (pipeline ? withSteps(file, pipeline, changed) : changed), gesture && `${pipeline ?? ''}/${gesture}`);
+}
+
+/** Draws a pipeline's steps, or with nothing the network. The canvas and the inspector are made anew for each. */
+export const drawPipeline = (pipeline?: string): void =>
+  useDraft.setState(({ file }) => ({ pipeline, drawn: drawnOf(file, pipeline) }));
+
+export const drawsSteps = (): boolean => useDraft.getState().pipeline !== undefined;
+
 export const undo = (): void => update(stepBack(useDraft.getState()));
 export const redo = (): void => update(stepForward(useDraft.getState()));
 

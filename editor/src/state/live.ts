@@ -1,6 +1,6 @@
 import type { EdgeStatus, NetworkStatus, NodeStatus } from '@millrace/engine/wire';
 import { create } from 'zustand';
-import { useDraft } from './draft.ts';
+import { type Draft, useDraft } from './draft.ts';
 import { type Ends, edgeKey, nodeOf } from './edits.ts';
 import { checkSession, SERVER_URL } from './session.ts';
 
@@ -23,12 +23,15 @@ interface Live {
 export const useLive = create<Live>(() => ({ connection: 'idle', nodes: new Map(), edges: new Map() }));
 
 /** The name under which a node of the draft is running, which differs after a rename. Empty if it is not deployed. */
+export function deployedName({ file, base }: Draft, name: string): string {
+  const id = nodeOf(file, name)?.id ?? name;
+  const isIt = (each: string): boolean => (nodeOf(base.file, each)?.id ?? each) === id;
+  return nodeOf(base.file, name) && isIt(name) ? name : (Object.keys(base.file.nodes).find(isIt) ?? '');
+}
+
+/** For what is drawn. A step is no running node, even if one has its name. */
 export const useDeployedName = (name: string): string =>
-  useDraft(({ file, base }) => {
-    const id = nodeOf(file, name)?.id ?? name;
-    const isIt = (each: string): boolean => (nodeOf(base.file, each)?.id ?? each) === id;
-    return nodeOf(base.file, name) && isIt(name) ? name : (Object.keys(base.file.nodes).find(isIt) ?? '');
-  });
+  useDraft((draft) => (draft.pipeline ? '' : deployedName(draft, name)));
 
 export function useNodeLive(name: string): Measured<NodeStatus> | undefined {
   const deployed = useDeployedName(name);

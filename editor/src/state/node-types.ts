@@ -1,5 +1,6 @@
 import type { NodeTypeSummary } from '@millrace/client';
 import { create } from 'zustand';
+import { drawsSteps } from './draft.ts';
 import type { SchemaOf } from './edits.ts';
 import { client } from './session.ts';
 
@@ -9,6 +10,16 @@ export const useNodeTypes = create<{ types: readonly NodeTypeSummary[] }>(() => 
 export const nodeType = (type: string): NodeTypeSummary | undefined =>
   useNodeTypes.getState().types.find((each) => each.type === type);
 export const schemaOf: SchemaOf = (type) => nodeType(type)?.schema;
+
+/** These take messages, but only a network can hold them. */
+const NEVER_STEPS = ['external', 'link-out', 'pipeline'];
+
+/** The types that the open canvas can hold. */
+export const drawableTypes = (): readonly NodeTypeSummary[] =>
+  useNodeTypes.getState().types.filter(({ type, inputs }) => !drawsSteps() || (inputs && !NEVER_STEPS.includes(type)));
+
+/** Whether a wire may start at it. A step can wait for a sink, though that sends it nothing. */
+export const leadsOn = (type: string): boolean => drawsSteps() || nodeType(type)?.outputs !== false;
 
 export async function loadNodeTypes(): Promise<void> {
   if (useNodeTypes.getState().types.length === 0) useNodeTypes.setState({ types: (await client.nodeTypes()).items });

@@ -1,14 +1,16 @@
 import type { NetworkFile, Problem } from '@millrace/engine/wire';
 import { create } from 'zustand';
 import { useDraft } from './draft.ts';
-import { type Ends, edgeKey } from './edits.ts';
+import { type Ends, edgeKey, nodeOf } from './edits.ts';
 import { client, noticeFailure, useSession } from './session.ts';
+import { stepsOf } from './steps.ts';
 
 const DEBOUNCE_MS = 300;
+const STEP = /^steps(?:\.([\w-]+)|\["([^"]+)"\])\.?/;
 const NONE: readonly PlacedProblem[] = [];
 
 /** `field` is the rest of the path within its node or edge: `code`, `retry.delay`, or empty. */
-export type PlacedProblem = Problem & { node?: string; edge?: Ends; field: string };
+export type PlacedProblem = Problem & { node?: string; edge?: Ends; field: string; step?: string };
 
 interface Problems {
   all: readonly PlacedProblem[];
@@ -19,14 +21,21 @@ interface Problems {
 }
 
 export const useProblems = create<Problems>(() => ({ all: NONE, nodes: new Map(), edges: new Map() }));
+
+/** What lies within a pipeline is listed under `pipeline/name`. */
+function keyOf(name: string, pipeline = useDraft.getState().pipeline): string {
+  return pipeline ? `${pipeline}/${name}` : name;
+}
+
 export const useNodeProblems = (name: string): readonly PlacedProblem[] =>
-  useProblems(({ nodes }) => nodes.get(name) ?? NONE);
+  useProblems(({ nodes }) => nodes.get(keyOf(name)) ?? NONE);
 export const useEdgeProblems = (ends: Ends): readonly PlacedProblem[] =>
-  useProblems(({ edges }) => edges.get(edgeKey(ends)) ?? NONE);
+  useProblems(({ edges }) => edges.get(keyOf(edgeKey(ends))) ?? NONE);
 
 function place(problem: Problem, file: NetworkFile): PlacedProblem {
   const [, plain, quoted, index, field = problem.path] =
     /^(?:nodes\.([\w-]+)|nodes\["([^"]+)"\]|edges\[(\d+)\])\.?(.*)$/.exec(problem.path) ?? [];
+  const [, plainStep, quotedStep] = STEP.exec(field) ?? [];
   return {
     ...problem,
     // A draft is sent as one line of JSON, which nobody sees.
@@ -34,7 +43,19 @@ function place(problem: Problem, file: NetworkFile): PlacedProblem {
     node: plain ?? quoted,
     edge: index === undefined ? undefined : file.edges?.[Number(index)],
     field,
+    step: plainStep ?? quotedStep,
   };
+}
+
+/** A problem in a step once more, as it is marked on the canvas of the steps. */
+function placeInStep(problem: PlacedProblem, file: NetworkFile): PlacedProblem[] {
+  const { node, step } = problem;
+  if (!node || !step) return [];
+  const field = problem.field.replace(STEP, '');
+  const index = /^dependsOn\[(\d+)\]/.exec(field)?.[1];
+  const from = index && stepsOf(nodeOf(file, node))[step]?.dependsOn?.[Number(index)];
+  const edge = from ? { from: keyOf(from, node), to: step } : undefined;
+  return [{ ...problem, node: keyOf(step, node), edge, field }];
 }
 
 /** Validates the draft whenever it rests, until the returned function is called. */
@@ -44,11 +65,12 @@ export function watchProblems(): () => void {
     const { tenant, file } = useDraft.getState();
     const all = (await client.tenant(tenant).validate(file)).map((problem) => place(problem, file));
     if (file !== useDraft.getState().file) return;
+    const marks = [...all, ...all.flatMap((problem) => placeInStep(problem, file))];
     useProblems.setState({
       all,
       checked: file,
-      nodes: Map.groupBy(all, ({ node }) => node),
-      edges: Map.groupBy(all, ({ edge }) => edge && edgeKey(edge)),
+      nodes: Map.groupBy(marks, ({ node }) => node),
+      edges: Map.groupBy(marks, ({ edge }) => edge && edgeKey(edge)),
     });
   };
   const schedule = (): void => {

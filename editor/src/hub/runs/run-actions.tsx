@@ -1,5 +1,5 @@
-import type { Recovery, Run } from '@millrace/engine/wire';
-import { Ban, Play, RotateCcw } from 'lucide-react';
+import type { PipelineAction, Run } from '@millrace/engine/wire';
+import { Ban, Pause, Play, RotateCcw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { client } from '../../state/session.ts';
 import { Button } from '../../ui/button.tsx';
@@ -8,9 +8,8 @@ import { toast } from '../../ui/toast.tsx';
 import { useAction } from '../../ui/use-load.ts';
 import { RUN_STATES } from './run-state.tsx';
 
-type RunAction = Recovery['options'][number];
-
 const ACTIONS = {
+  pause: { call: 'pauseRun', label: 'Pause', icon: Pause, warning: undefined },
   'resume-unchanged': { call: 'resumeUnchangedRun', label: 'Resume unchanged steps', icon: Play, warning: undefined },
   resume: { call: 'resumeRun', label: 'Resume', icon: Play, warning: undefined },
   restart: {
@@ -30,13 +29,13 @@ const ACTIONS = {
 interface Props {
   tenant: string;
   run: Run;
-  options: readonly RunAction[];
+  options: readonly PipelineAction[];
   onDone(): void;
 }
 
 export function RunActions({ tenant, run, options, onDone }: Props): ReactNode {
   const action = useAction();
-  const act = async (option: RunAction): Promise<void> => {
+  const act = async (option: PipelineAction): Promise<void> => {
     const { call, label, warning } = ACTIONS[option];
     if (
       warning &&

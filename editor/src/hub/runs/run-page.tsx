@@ -1,6 +1,7 @@
 import type { Recovery } from '@millrace/engine/wire';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { RunSteps } from '../../pipeline/run-steps.tsx';
 import { client, useCanWrite } from '../../state/session.ts';
 import { Loaded } from '../../ui/states.tsx';
 import { useLoad } from '../../ui/use-load.ts';
@@ -29,14 +30,18 @@ const RecoveryPanel = ({ lastCheckpoint, failedStage, failureReason, retryCount 
 
 export function RunPage({ tenant, id }: { tenant: string; id: string }): ReactNode {
   const { hub } = client.tenant(tenant);
-  const load = useLoad(() => Promise.all([hub.getRun(id), hub.getRecoveryMetadata(id)]), [tenant, id]);
+  const load = useLoad(async () => {
+    const [run, recovery] = await Promise.all([hub.getRun(id), hub.getRecoveryMetadata(id)]);
+    // Only the run of a pipeline node has steps that could have changed.
+    return { run, recovery, own: recovery.changedSteps && (await hub.getRunSteps(id)) };
+  }, [tenant, id]);
   const mayAct = useCanWrite();
   useRefresh(load);
   return (
     <>
       <BackLink href={hubPath(tenant, ['runs'])}>Runs</BackLink>
       <Loaded load={load}>
-        {([run, recovery]) => {
+        {({ run, recovery, own }) => {
           const { pipeline, runId, dataset, partition, environment } = run.key;
           return (
             <>
@@ -44,20 +49,26 @@ export function RunPage({ tenant, id }: { tenant: string; id: string }): ReactNo
                 <h1>
                   {pipeline} <span className="muted aside">{runId}</span>
                 </h1>
-                <RunBadge state={run.state} />
+                <RunBadge state={(own ?? run).state} />
                 <span className="grow" />
-                {mayAct && <RunActions tenant={tenant} run={run} options={recovery.options} onDone={load.reload} />}
+                {mayAct && (
+                  <RunActions tenant={tenant} run={run} options={(own ?? recovery).options} onDone={load.reload} />
+                )}
               </div>
               <Facts
                 facts={{
-                  Dataset: <Link href={hubPath(tenant, ['lineage'], { dataset })}>{dataset}</Link>,
+                  Dataset: <Link href={hubPath(tenant, ['runs'], { dataset })}>{dataset}</Link>,
                   Partition: partition,
                   Environment: environment,
                   Started: formatMoment(startOf(run)),
                   Duration: durationOf(run),
                 }}
               />
-              {recovery.options.length > 0 && <RecoveryPanel {...recovery} />}
+              {own ? (
+                <RunSteps tenant={tenant} run={own} />
+              ) : (
+                recovery.options.length > 0 && <RecoveryPanel {...recovery} />
+              )}
               <Panel title="Timeline">
                 <Timeline entries={entriesOf(run)} />
               </Panel>
