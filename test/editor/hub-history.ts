@@ -58,6 +58,7 @@ export async function fillHub(tenant: TestTenant) {
     ['enriched-orders', 'revenue', 'export', 'total_amount', 'gross', 'SUM'],
     ['enriched-orders', 'forecast', 'plan', 'region', 'region', 'COPY'],
     ['forecast', 'enriched-orders', 'score', 'expected', 'expected', 'COPY'],
+    ['revenue', 'revenue', 'export', 'gross', 'to_date', 'SUM'],
   ])
     add('lineage', { source, destination, pipeline, fields: [{ source: from, destination: to, operation }] });
   await ok(tenant.post('/hub/records', records));

@@ -144,7 +144,7 @@ it('shows runs, charts, lineage, quality, contracts, budgets and webhooks', { ti
   await look('lineage');
   await page.getByLabel('Direction').selectOption('forward');
   await eventually(drawn).toEqual(['enriched-orders', 'forecast', 'revenue']);
-  await page.getByRole('link', { name: 'gross' }).click();
+  await page.getByRole('link', { name: 'gross' }).first().click();
   await page.getByLabel('Direction').selectOption('backward');
   await eventually(drawn).toEqual(['amount of raw-orders', 'gross of revenue', 'total_amount of enriched-orders']);
   await look('lineage-field');

@@ -21,9 +21,18 @@ export const formatMoment = (timestamp: number): string => formatTime(new Date(t
 /** Rounded down, so that a score with any failure never reads as 100%. */
 export const formatScore = (score: number): string => `${Math.floor(score * 10_000 + 1e-7) / 100}%`;
 
-export function formatDuration(milliseconds: number): string {
+function inOneUnit(milliseconds: number): string {
   const [unit, size] = SPANS.find(([, each]) => Math.abs(milliseconds) >= each) ?? ['ms', 1];
-  return `${exact.format(Number((milliseconds / size).toPrecision(3)))} ${unit}`;
+  return `${exact.format(milliseconds / size)} ${unit}`;
+}
+
+/** From a minute up, in its two largest units: `9 min 29 s`. */
+export function formatDuration(milliseconds: number): string {
+  const index = SPANS.findIndex(([, each]) => milliseconds >= each);
+  const [large, small] = [SPANS[index], SPANS[index + 1]];
+  if (!large || !small) return inOneUnit(milliseconds);
+  const rest = Math.floor((milliseconds % large[1]) / small[1]);
+  return `${Math.floor(milliseconds / large[1])} ${large[0]}${rest > 0 ? ` ${rest} ${small[0]}` : ''}`;
 }
 
 export type Unit = MetricUnit | 'SCORE';
@@ -32,6 +41,7 @@ export type Unit = MetricUnit | 'SCORE';
 export function formatValue(value: number, unit: Unit, short = false): string {
   const number = (short ? compact : exact).format(value);
   const bytes = (value < 0 ? '-' : '') + formatBytes(Math.abs(value));
+  const duration = short ? inOneUnit : formatDuration;
   return {
     COUNT: number,
     RATIO: number,
@@ -40,8 +50,8 @@ export function formatValue(value: number, unit: Unit, short = false): string {
     BYTES: bytes,
     BYTES_PER_SECOND: `${bytes}/s`,
     RECORDS_PER_SECOND: `${number}/s`,
-    MILLISECONDS: formatDuration(value),
-    SECONDS: formatDuration(value * 1000),
+    MILLISECONDS: duration(value),
+    SECONDS: duration(value * 1000),
   }[unit];
 }
 

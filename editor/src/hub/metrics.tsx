@@ -7,7 +7,7 @@ import { Empty, Loaded, Notice } from '../ui/states.tsx';
 import { useLoad } from '../ui/use-load.ts';
 import { Chart } from './chart/chart.tsx';
 import type { Series } from './chart/series.tsx';
-import { FilterBar, TextFilter } from './filters.tsx';
+import { ChoiceFilter, FilterBar, TextFilter } from './filters.tsx';
 import { groupBy } from './group-by.ts';
 import { usePlace } from './location.ts';
 import { CutNotice, type History, loadHistory, periodOf, TimeRange } from './time-range.tsx';
@@ -19,6 +19,14 @@ const FILTERS = [
   ['environment', 'Environment'],
   ['runId', 'Run'],
 ] as const;
+const MODES = [
+  ['', 'Any'],
+  ['BATCH', 'Batch'],
+  ['STREAMING', 'Streaming'],
+] as const;
+
+/** Networks' own metrics come last, since Traffic shows them in more detail. */
+const isOwn = ({ name }: Metric): boolean => name.startsWith('network.');
 
 const seriesOf = (metrics: readonly Metric[]): Series[] =>
   groupBy(metrics, ({ pipeline, stage, dataset, environment }) =>
@@ -26,7 +34,9 @@ const seriesOf = (metrics: readonly Metric[]): Series[] =>
   ).map(([name, group]) => ({ name, points: group.map(({ timestamp, value }) => ({ time: timestamp, value })) }));
 
 function Charts({ history }: { history: History<Metric> }): ReactNode {
-  const groups = groupBy(history.items, ({ name, unit }) => `${name} ${unit}`);
+  const groups = groupBy(history.items, ({ name, unit }) => `${name} ${unit}`).sort(
+    ([, [one]], [, [other]]) => Number(isOwn(one)) - Number(isOwn(other)),
+  );
   if (groups.length === 0) {
     return (
       <Empty icon={ChartLine} title="No metrics in this range">
@@ -58,10 +68,14 @@ function Charts({ history }: { history: History<Metric> }): ReactNode {
 export default function Metrics({ tenant }: { tenant: string }): ReactNode {
   const { filters } = usePlace();
   const { name, pipeline, environment, runId } = filters;
+  const mode = filters.mode as Metric['mode'] | undefined;
   const { hub } = client.tenant(tenant);
   const load = useLoad(
     () =>
-      loadHistory((page) => hub.queryMetrics({ ...page, name, pipeline, environment, runId }), periodOf(filters, '7d')),
+      loadHistory(
+        (page) => hub.queryMetrics({ ...page, mode, name, pipeline, environment, runId }),
+        periodOf(filters, '7d'),
+      ),
     [tenant, filters],
   );
   return (
@@ -76,6 +90,7 @@ export default function Metrics({ tenant }: { tenant: string }): ReactNode {
             suggestions={load.data?.items.map((each) => each[field])}
           />
         ))}
+        <ChoiceFilter name="mode" label="Mode" choices={MODES} />
         <TimeRange fallback="7d" reload={load.reload} />
       </FilterBar>
       <Loaded load={load}>{(history) => <Charts history={history} />}</Loaded>

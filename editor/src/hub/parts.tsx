@@ -11,10 +11,12 @@ export const BackLink = ({ href, children }: { href: string; children: ReactNode
 
 export function Panel({
   title,
+  badge,
   aside,
   children,
 }: {
   title: string;
+  badge?: ReactNode;
   aside?: ReactNode;
   children: ReactNode;
 }): ReactNode {
@@ -22,9 +24,9 @@ export function Panel({
   return (
     <section className="card hub-panel" aria-labelledby={id}>
       <div className="row">
-        <h2 id={id} className="grow">
-          {title}
-        </h2>
+        <h2 id={id}>{title}</h2>
+        {badge}
+        <span className="grow" />
         {aside}
       </div>
       {children}

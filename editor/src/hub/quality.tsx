@@ -95,7 +95,7 @@ export default function Quality({ tenant }: { tenant: string }): ReactNode {
     () =>
       loadHistory(
         (page) => hub.queryQualityResults({ ...page, dataset, pipeline, environment, runId }),
-        periodOf(filters, '30d'),
+        periodOf(filters, 'all'),
       ),
     [tenant, filters],
   );
@@ -111,7 +111,7 @@ export default function Quality({ tenant }: { tenant: string }): ReactNode {
             suggestions={load.data?.items.map((each) => each[field])}
           />
         ))}
-        <TimeRange fallback="30d" reload={load.reload} />
+        <TimeRange fallback="all" reload={load.reload} />
       </FilterBar>
       <Loaded load={contracts}>
         {({ items }) => (

@@ -42,7 +42,7 @@ export default function Traffic({ tenant }: { tenant: string }): ReactNode {
   const networks = useLoad(async () => (await api.networks({ limit: 1000 })).items.map(({ name }) => name), [tenant]);
   const load = useLoad(async () => {
     const name = filters.network ?? networks.data?.[0];
-    const period = periodOf(filters, '1h');
+    const period = periodOf(filters, '15m');
     const resolution = resolutionFor(period);
     if (!name) return null;
     const history = await loadHistory((page) => api.network(name).metrics({ ...page, resolution }), period);
@@ -78,7 +78,7 @@ export default function Traffic({ tenant }: { tenant: string }): ReactNode {
                 fallback={names[0]}
                 choices={names.map((name) => [name, name])}
               />
-              <TimeRange fallback="1h" reload={load.reload} />
+              <TimeRange fallback="15m" reload={load.reload} />
             </FilterBar>
             <Loaded load={load}>
               {(history) =>

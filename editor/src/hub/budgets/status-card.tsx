@@ -36,15 +36,14 @@ export function StatusCard({
   const aside = (
     <>
       <span className="muted">
-        {profile}
-        {since !== null && `, since ${formatMoment(since)}`}
+        Budget {profile}
+        {since !== null && ` · since ${formatMoment(since)}`}
       </span>
-      <Badge {...LOOKS[standing]} />
       <Link href={hubPath(tenant, ['traffic'], { network })}>Traffic</Link>
     </>
   );
   return (
-    <Panel title={network} aside={aside}>
+    <Panel title={network} badge={<Badge {...LOOKS[standing]} />} aside={aside}>
       <Facts facts={Object.fromEntries(facts)} />
       {!passed && (observation || !budget) && <Notice tone="warning">{reason}</Notice>}
     </Panel>

@@ -31,9 +31,7 @@ function Changes({ before, after }: { before: Contract; after: Contract }): Reac
         <Notice tone="warning" icon={TriangleAlert}>
           <strong>{plural(after.breaking.length, 'breaking change')}</strong>
           {after.breaking.map(({ path, detail }) => (
-            <div key={path + detail}>
-              {path && <code>{path}</code>} {detail}
-            </div>
+            <div key={path + detail}>{detail}</div>
           ))}
         </Notice>
       )}

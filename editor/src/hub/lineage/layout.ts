@@ -1,5 +1,6 @@
 import dagre from '@dagrejs/dagre';
 import type { LineageEdge } from '@millrace/engine/wire';
+import type { Position } from '../../state/edits.ts';
 
 export const BOX = { width: 172, height: 48 };
 const LABEL_LENGTH = 18;
@@ -12,21 +13,52 @@ export interface Box {
   y: number;
 }
 
+/** Its position is its label's. */
+interface Arrow extends Position {
+  path: string;
+  label: string;
+}
+
 export interface Drawing {
   width: number;
   height: number;
   boxes: Box[];
-  arrows: { path: string; label: string; x: number; y: number }[];
+  arrows: Arrow[];
 }
 
 /** A smooth line that is level at each of its points. */
-const curveThrough = (points: readonly { x: number; y: number }[]): string =>
+const curveThrough = (points: readonly Position[]): string =>
   points
     .map(({ x, y }, index) => {
       const before = points[index - 1];
       return before ? `C${(before.x + x) / 2} ${before.y} ${(before.x + x) / 2} ${y} ${x} ${y}` : `M${x} ${y}`;
     })
     .join('');
+
+const loopUnder = ({ x, y }: Position, label: string): Arrow => ({
+  path: `M${x + 16} ${y + BOX.height / 2}c8 28 -40 28 -32 0`,
+  label,
+  x,
+  y: y + BOX.height / 2 + 40,
+});
+
+/** It is level under its label. One that leads back keeps off the line of those that lead on. */
+function arrowAlong(
+  from: Position,
+  to: Position,
+  route: Position & { points: Position[]; text: string; width: number },
+): Arrow {
+  const { points, text, x, y, width } = route;
+  const way = Math.sign(to.x - from.x);
+  const shift = way > 0 ? 0 : y < (from.y + to.y) / 2 ? -14 : 14;
+  const end = { x: to.x - (way * BOX.width) / 2, y: to.y + shift };
+  const level = [-way, way].map((side) => ({ x: x + (side * width) / 2, y }));
+  const between = points
+    .slice(1, -1)
+    .flatMap((point) => (point.x === x ? level : Math.abs(point.x - x) > width ? [point] : []));
+  const start = { x: from.x + (way * BOX.width) / 2, y: from.y + shift };
+  return { path: curveThrough([start, ...between, { ...end, x: end.x - way * 8 }, end]), label: text, x, y };
+}
 
 /** Sources to the left. With `byField` a box is a field and an arrow bears its operation; otherwise, its pipeline. */
 export function drawingOf(
@@ -45,7 +77,7 @@ export function drawingOf(
   );
   const graph = new dagre.graphlib.Graph().setGraph({
     rankdir: 'LR',
-    ranksep: 44,
+    ranksep: 72,
     nodesep: 20,
     marginx: 8,
     marginy: 8,
@@ -59,20 +91,8 @@ export function drawingOf(
   }
   dagre.layout(graph);
   const arrows = graph.edges().map((ends) => {
-    const { points, text, x, y } = graph.edge(ends);
-    const [from, to] = [graph.node(ends.v), graph.node(ends.w)];
-    const side = Math.sign(to.x - from.x) * (BOX.width / 2);
-    // An arrow that leads back keeps off the line of those that lead on.
-    const drop = side < 0 ? 12 : 0;
-    const through = side
-      ? [
-          { x: from.x + side, y: from.y + drop },
-          ...points.slice(1, -1),
-          { x: to.x - side * 1.1, y: to.y + drop },
-          { x: to.x - side, y: to.y + drop },
-        ]
-      : points;
-    return { path: curveThrough(through), label: text, x, y };
+    const [from, route] = [graph.node(ends.v), graph.edge(ends)];
+    return ends.v === ends.w ? loopUnder(from, route.text) : arrowAlong(from, graph.node(ends.w), route);
   });
   const boxes = graph.nodes().map((key): Box => {
     const { x, y } = graph.node(key);
