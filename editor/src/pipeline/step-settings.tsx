@@ -15,7 +15,7 @@ function Dependencies({ name }: { name: string }): ReactNode {
   const canWrite = useCanWrite();
   if (sources.length === 0) return <p className="field-hint">It takes the message that starts the run.</p>;
   return (
-    <div className="row wrapping">
+    <div className="route-targets">
       Depends on
       {sources.map((from) => (
         <button
