@@ -1,4 +1,15 @@
-import type { Accepted, Json, LogEntry, OutgoingMessage, Page, PageRequest } from '@millrace/engine/wire';
+import type {
+  Accepted,
+  Backfill,
+  BackfillRequest,
+  Json,
+  LogEntry,
+  OutgoingMessage,
+  Page,
+  PageRequest,
+  PipelineRun,
+  RunState,
+} from '@millrace/engine/wire';
 import { bodyReader } from './bodies.ts';
 import { type Connection, type Pausable, pausable } from './connection.ts';
 import { type ConsumeOptions, Consumer, type Handler } from './consumer.ts';
@@ -24,6 +35,10 @@ export interface NodeClient extends Pausable, Receiver {
   cursor(): Promise<Json | undefined>;
   /** Makes a poller forget what it has sent, and start from `cursor`, or else from the beginning. */
   resetCursor(cursor?: Json): Promise<void>;
+  /** A pipeline's runs, newest first. */
+  runs(query?: PageRequest & { state?: RunState }): Promise<Page<PipelineRun>>;
+  /** Starts a run of a pipeline for each partition in a range. */
+  backfill(range: BackfillRequest): Promise<Backfill>;
   /** Newest first. */
   logs(page?: PageRequest): Promise<Page<LogEntry>>;
 }
@@ -46,6 +61,8 @@ export function nodeClient({ http, retrying, senders }: Connection, base: string
     fire: () => http.json('POST', `${base}/fire`),
     cursor: async () => (await http.json<{ cursor?: Json }>('GET', `${base}/cursor`)).cursor,
     resetCursor: async (cursor) => void (await http.json('POST', `${base}/cursor/reset`, { json: { cursor } })),
+    runs: (query) => http.json('GET', `${base}/runs`, { query }),
+    backfill: (json) => http.json('POST', `${base}/backfill`, { json }),
     logs: (query) => http.json('GET', `${base}/logs`, { query }),
   };
 }

@@ -3,6 +3,8 @@ import type { Usage } from './model/tenant-settings.ts';
 import type {
   Accepted,
   AckRequest,
+  Backfill,
+  BackfillRequest,
   ConnectionTest,
   DeadLetter,
   Delivery,
@@ -16,11 +18,15 @@ import type {
   OutgoingMessage,
   Page,
   PageRequest,
+  PipelineAction,
+  PipelineRun,
   ReceivedMessage,
   ReceiveRequest,
+  RunState,
   Tail,
   TestReport,
   TestRequest,
+  Transition,
   Trial,
   TrialRequest,
   VersionSummary,
@@ -44,6 +50,7 @@ export interface TenantApi {
   /** The networks that Millrace runs for itself. Their names are apart from users', who cannot reach them. */
   readonly managed: { names(): Promise<string[]>; network(name: string): NetworkApi };
   readonly traces: TraceApi;
+  run(id: string): RunApi;
   usage(): Promise<Usage>;
   /** To be awaited before work that keeps the main thread busy, so that other tenants get their share. */
   turn(): Promise<void> | undefined;
@@ -62,6 +69,12 @@ export interface TraceApi {
   /** What was sent at the hop with this `kept`. */
   message(trackingId: string, hop: string): Promise<KeptMessage>;
   replay(trackingId: string, request: HopReplay): Promise<{ replayed: number }>;
+}
+
+/** Both give undefined for an id that is not that of a pipeline node's run. */
+export interface RunApi {
+  read(): Promise<PipelineRun | undefined>;
+  act(action: PipelineAction): Promise<Transition | undefined>;
 }
 
 export interface DeployOptions {
@@ -121,6 +134,9 @@ export interface NodeApi extends Pausable {
   resetCursor(cursor?: Json): Promise<void>;
   /** Ends the wait of every group of messages that the node holds, as if its time were up. */
   expireHeld(): Promise<void>;
+  /** A pipeline's runs, newest first. */
+  runs(query: PageRequest & { state?: RunState }): Promise<Page<PipelineRun>>;
+  backfill(range: BackfillRequest): Promise<Backfill>;
   /** Makes a scheduled node tick now. Its schedule stays as it is. */
   fire(): Promise<Accepted>;
   /** Newest first. */

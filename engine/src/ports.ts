@@ -2,7 +2,7 @@ import type { Redis } from 'ioredis';
 import type { Fetch } from './model/node-tools.ts';
 import type { Connect, Grants } from './model/node-type.ts';
 import type { Quota } from './model/tenant-settings.ts';
-import type { HubRecord, Json } from './model/wire.ts';
+import type { HubRecord, Json, Run, RunKey, RunState } from './model/wire.ts';
 import type { MessageType } from './model/wire-library.ts';
 import type { Period } from './store/samples.ts';
 import type { Store } from './store/store.ts';
@@ -70,12 +70,27 @@ export interface NetworkSample extends Period {
   readonly inOutage: boolean;
 }
 
+/** The run of a pipeline node, as the hub is to show it. */
+export interface RunCopy extends Pick<Run, 'key' | 'state' | 'history' | 'checkpoints' | 'failures'> {
+  /** Counted apart from the history, which is capped. */
+  readonly changes: number;
+  readonly retryCount: number;
+  /** Higher in a later copy. */
+  readonly serial: number;
+}
+
 /** Where nodes report to. */
 export interface Telemetry {
   /** Checks the records, and stores them in order. */
   report(store: Store, records: readonly HubRecord[]): Promise<void>;
   /** Each period is given to one process. */
   sampled(store: Store, sample: NetworkSample): Promise<void>;
+  readonly runs: {
+    idOf(store: Store, key: RunKey): string;
+    /** Steps the run machine. It throws if the move is forbidden. */
+    next(from: RunState, to: RunState): RunState;
+    mirror(store: Store, copy: RunCopy): Promise<void>;
+  };
 }
 
 /** Bytes from `start` up to, and not including, `end`. */

@@ -49,7 +49,12 @@ export class Uploads {
 
   /** `body` as it may be put in a frame. */
   async fit(body: Body): Promise<Body> {
-    return mustSpill(body) ? this.#spill([Buffer.from(body)], []) : body;
+    return mustSpill(body) ? this.spill(body) : body;
+  }
+
+  /** Writes `text` to a file, however short it is. */
+  spill(text: string): Promise<Body> {
+    return this.#spill([Buffer.from(text)], []);
   }
 
   /** Gives up the files that no commit has referred to. */

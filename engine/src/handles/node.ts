@@ -3,12 +3,14 @@ import { takeHook } from '../external/hook.ts';
 import { extend, receive } from '../external/receive.ts';
 import { type NodeAddress, sendBatch, sendStream } from '../external/send.ts';
 import { ack, nack } from '../external/settle.ts';
+import { backfill } from '../pipelines/backfill.ts';
 import { fire } from '../runtime/ticker.ts';
 import { ringNow } from '../store/memory.ts';
 import { readLog } from '../store/rings.ts';
 import { readCursor, resetCursor } from './cursor.ts';
 import { limitOf, numberCursor } from './paging.ts';
 import { pausable } from './pausing.ts';
+import { runsOf } from './runs.ts';
 
 export function nodeApi(address: NodeAddress): NodeApi {
   const { scope, network, node: name } = address;
@@ -26,6 +28,8 @@ export function nodeApi(address: NodeAddress): NodeApi {
     hook: (call) => takeHook(address, call),
     cursor: () => readCursor(address),
     resetCursor: (cursor) => resetCursor(address, cursor),
+    runs: (query) => runsOf(address, query),
+    backfill: (range) => backfill(address, range),
     expireHeld: async () => ringNow(scope.store, (await scope.deployments.current(network)).node(name).uid),
     fire: () => scope.deployments.use(network, async (deployment) => fire(scope, deployment, deployment.node(name))),
     async logs(page) {

@@ -15,6 +15,7 @@ import { readKeptMessage, replayHop } from '../traces/replay.ts';
 import { searchTraces } from '../traces/search.ts';
 import { networkApi } from './network.ts';
 import { limitOf } from './paging.ts';
+import { runApi } from './runs.ts';
 
 /** Empty if the network has just been removed. */
 async function summaryOf({ store }: Scope, name: string): Promise<NetworkSummary[]> {
@@ -52,6 +53,7 @@ export const tenantApi = (scope: Scope): TenantApi => ({
     message: (id, hop) => readKeptMessage(scope, id, hop),
     replay: (id, request) => replayHop(scope, id, request),
   },
+  run: (id) => runApi(scope, id),
   async usage() {
     const { quota, suspended = false } = scope.store.tenant;
     return { used: await readUsed(scope.store), quota, suspended };

@@ -9,6 +9,7 @@ export const EVENT_TYPES = [
   'network.deployed',
   'network.removed',
   'state.transition',
+  'pipeline.audit',
   'quality.breach',
   'slo.breach',
   'slo.recovered',

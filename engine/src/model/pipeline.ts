@@ -24,7 +24,7 @@ export const PIPELINE_LIMITS = {
 
 /** One pass of some quality rules over any number of messages. */
 export interface QualityPass {
-  add(message: Message, tools: MessageTools): Promise<void>;
+  add(messages: readonly Message[], tools: MessageTools): Promise<void>;
   result(): Omit<StepCheck, 'when'>;
   close(): void;
 }

@@ -1,14 +1,15 @@
 import { MillraceError } from './errors.ts';
 import { commonNodeSchema, edgeSchema, outlineSchema, ownFields } from './file-schema.ts';
-import type { Network, NetworkEdge, NetworkNode } from './network.ts';
+import type { Network, NetworkEdge, NetworkNode, RetryPolicy } from './network.ts';
 import type { NodeTypes } from './node-type.ts';
+import type { StepPlan } from './pipeline.ts';
 import type { EdgeFile, NetworkFile, NodeFile } from './wire.ts';
 import { chooseFrom, quoted } from './words.ts';
 
 const DEFAULT_MAX_DELAY_MS = 60_000;
 const DEFAULT_JITTER = 0.5;
 
-const resolveNode = (name: string, node: NodeFile, nodeTypes: NodeTypes): NetworkNode => {
+export const resolveNode = (name: string, node: NodeFile, nodeTypes: NodeTypes): NetworkNode => {
   const { id = name, type, sends, receives, breaker } = commonNodeSchema.parse(node);
   const nodeType = nodeTypes.get(type);
   if (!nodeType) {
@@ -28,18 +29,17 @@ const resolveNode = (name: string, node: NodeFile, nodeTypes: NodeTypes): Networ
   };
 };
 
+export const resolveRetry = (retry: StepPlan['retry']): RetryPolicy => ({
+  attempts: retry.attempts,
+  delayMs: retry.delay,
+  maxDelayMs: retry.maxDelay ?? Math.max(DEFAULT_MAX_DELAY_MS, retry.delay),
+  jitter: retry.jitter === true ? DEFAULT_JITTER : Number(retry.jitter),
+  maxOutageMs: retry.maxOutage ?? Infinity,
+});
+
 const resolveEdge = (edge: EdgeFile): NetworkEdge => {
   const { retry, ...rest } = edgeSchema.parse(edge);
-  return {
-    ...rest,
-    retry: {
-      attempts: retry.attempts,
-      delayMs: retry.delay,
-      maxDelayMs: retry.maxDelay ?? Math.max(DEFAULT_MAX_DELAY_MS, retry.delay),
-      jitter: retry.jitter === true ? DEFAULT_JITTER : Number(retry.jitter),
-      maxOutageMs: retry.maxOutage ?? Infinity,
-    },
-  };
+  return { ...rest, retry: resolveRetry(retry) };
 };
 
 /** Fills in every default of a file that passed validation. */

@@ -1,13 +1,14 @@
 import type { NodeType, NodeTypes } from './node-type.ts';
 import { isRecord, type Path, pathText, valueAt } from './path.ts';
+import { nodesAndSteps } from './pipeline.ts';
 import { partsOf, schemaProblems, textAt } from './structure.ts';
 import { STEP_SCHEMAS, stubAnswers, TEST_LIMITS, testSchema } from './test-schema.ts';
 import type { Problem } from './wire.ts';
 import { chooseFrom, quoted } from './words.ts';
 
 /** Whether a node of this type does its own work in a test. The rest deal with the outside, and are stood in for. */
-export const runsInTests = ({ process, start, category }: NodeType): boolean =>
-  Boolean(process ?? start) && category !== 'source' && category !== 'sink';
+export const runsInTests = ({ process, start, steps, category }: NodeType): boolean =>
+  Boolean(process ?? start ?? steps) && category !== 'source' && category !== 'sink';
 
 interface Known {
   /** A node's type is undefined if that is itself a fault. */
@@ -44,6 +45,10 @@ function* stepProblems(known: Known, test: unknown, step: unknown, path: Path): 
   yield* nameProblems(known, name, at);
   const nodeType = known.types.get(name ?? '');
   if (name === undefined || !nodeType) return;
+  if (name.includes('/')) {
+    yield fault(at, `${quoted(name)} is a step, which only its run sends to.`, 'Name a node, or give the step a stub.');
+    return;
+  }
   if (kind === 'fire' && !nodeType.schedule)
     yield fault(at, `${quoted(name)} runs on no schedule.`, 'Fire a timer, or use send.');
   if (kind === 'send' && runsInTests(nodeType) && valueAt(test, ['stubs', name]) === undefined) {
@@ -68,6 +73,8 @@ function* problemsIn(known: Known, test: unknown, path: Path): Generator<Problem
     if (known.types.has(name) && !known.targets.has(name))
       yield fault(at, `No edge leads to ${quoted(name)}.`, 'Name the node that receives the messages.');
   }
+  for (const [index, item] of itemsAt(test, 'expect', 'failedRuns'))
+    yield* nameProblems(known, textAt(item, 'step'), [...path, 'expect', 'failedRuns', index, 'step']);
   for (const list of ['deadLetters', 'halts'])
     for (const [index, item] of itemsAt(test, 'expect', list))
       for (const end of ['from', 'to'])
@@ -83,9 +90,11 @@ export function* testProblems(file: unknown, nodeTypes: NodeTypes): Generator<Pr
     return;
   }
   const { nodes, edges } = partsOf(file);
+  const steps = [...nodesAndSteps(file, nodeTypes)].filter(({ name }) => !nodes.has(name));
+  const all = [...nodes, ...steps.map(({ name, node }) => [name, node] as const)];
   const known: Known = {
-    types: new Map([...nodes].map(([name, node]) => [name, nodeTypes.get(textAt(node, 'type') ?? '')])),
-    targets: new Set(edges.map((edge) => textAt(edge, 'to'))),
+    types: new Map(all.map(([name, node]) => [name, nodeTypes.get(textAt(node, 'type') ?? '')])),
+    targets: new Set([...edges.map((edge) => textAt(edge, 'to')), ...steps.map(({ name }) => name)]),
   };
   for (const [name, test] of tests) {
     if (name === '' || name.length > TEST_LIMITS.nameLength) {

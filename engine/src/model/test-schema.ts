@@ -74,6 +74,7 @@ export const testSchema = z.strictObject({
     received: z.record(z.string(), expected(traits)).optional(),
     deadLetters: failures.optional(),
     halts: failures.optional(),
+    failedRuns: expected({ ...traits, step: z.string(), code: z.string(), error: z.string() }).optional(),
     requests: expected({ method: z.string(), url: z.string(), headers }).optional(),
     table: table.optional(),
   }),

@@ -11,7 +11,7 @@ export interface StepFile extends NodeFile {
   timeLimit?: string;
   inputSchema?: JsonSchema;
   outputSchema?: JsonSchema;
-  checks?: { before?: Json[]; after?: Json[]; minScore?: number };
+  checks?: { before?: Json[]; after?: Json[]; threshold?: number };
   dataset?: string;
 }
 

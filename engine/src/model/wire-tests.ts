@@ -60,6 +60,8 @@ export interface TestFile {
     received?: Record<string, ExpectedMessage[]>;
     deadLetters?: ExpectedFailure[];
     halts?: ExpectedFailure[];
+    /** `step` reads `pipeline/step`, and the body is that of the message that started the run. */
+    failedRuns?: (Omit<ExpectedFailure, 'from' | 'to'> & { step?: string })[];
     requests?: ExpectedRequest[];
     table?: Record<string, Json>;
   };

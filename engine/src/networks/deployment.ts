@@ -6,6 +6,7 @@ import type { NetworkEdge, NetworkNode } from '../model/network.ts';
 import type { NodeType, NodeTypes } from '../model/node-type.ts';
 import { resolveNetwork } from '../model/resolve.ts';
 import type { NetworkFile } from '../model/wire.ts';
+import { type Pipeline, pipelineOf } from '../pipelines/pipeline.ts';
 import { type NodeRecord, stampOf, type VersionRecord } from '../store/networks.ts';
 import type { Guard } from '../store/store.ts';
 import { Origins } from '../traces/origins.ts';
@@ -24,6 +25,8 @@ export interface LiveNode extends NetworkNode {
   readonly inputs: LiveEdge[];
   /** By the name of their target. */
   readonly outputs: Map<string, LiveEdge>;
+  /** For a node that runs steps. */
+  pipeline?: Pipeline;
 }
 
 export interface LiveEdge extends Omit<NetworkEdge, 'from' | 'to'> {
@@ -67,6 +70,7 @@ export function graphOf(networkUid: string, file: NetworkFile, nodeTypes: NodeTy
     if (nodeType)
       nodes.set(node.name, { ...node, uid: uidOf(networkUid, node.id), nodeType, inputs: [], outputs: new Map() });
   }
+  for (const node of nodes.values()) node.pipeline = pipelineOf(node, nodeTypes);
   const edges = new Map<string, LiveEdge>();
   for (const written of network.edges) {
     const [from, to] = [nodes.get(written.from), nodes.get(written.to)];
@@ -92,6 +96,9 @@ export const gatesOf = (node: LiveNode, cameBy?: LiveEdge): Gate[] =>
       ),
     ),
   ].filter((gate) => gate !== cameBy?.cycle);
+
+export const stepsOf = ({ nodes }: Graph): LiveNode[] =>
+  [...nodes.values()].flatMap(({ pipeline }) => pipeline?.steps ?? []);
 
 /** One version of a network, ready to run. */
 export class Deployment {

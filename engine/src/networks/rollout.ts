@@ -5,7 +5,7 @@ import type { NetworkFile } from '../model/wire.ts';
 import type { Scope } from '../scope.ts';
 import { type Held, type Rollout, redisNow, rollOut } from '../store/networks.ts';
 import { Redeployed } from '../store/store.ts';
-import { Deployment, gatesOf, graphOf, type LiveEdge, type LiveNode } from './deployment.ts';
+import { Deployment, gatesOf, graphOf, type LiveEdge, type LiveNode, stepsOf } from './deployment.ts';
 import { noSuch } from './errors.ts';
 import { fingerprint, nodeRecords } from './revisions.ts';
 
@@ -20,12 +20,13 @@ function checkVersion(name: string, current: Deployment | undefined, { ifVersion
   });
 }
 
-function wouldDrop(current: Deployment | undefined, { backlogs, deadLetters, inNodes }: Held): MillraceError {
+function wouldDrop(current: Deployment | undefined, { backlogs, deadLetters, inNodes, runs }: Held): MillraceError {
   const parts = backlogs.map(({ edge, depth }) => {
     const { from, to } = current?.graph.edges.get(edge) ?? {};
     return `${depth} waiting on ${from?.name} → ${to?.name}`;
   });
   if (inNodes > 0) parts.push(`${inNodes} held by nodes that would go`);
+  if (runs > 0) parts.push(`${runs} in runs that have not completed`);
   if (deadLetters > 0) parts.push(`${deadLetters} in the dead letters`);
   return new MillraceError('BACKLOG_WOULD_BE_LOST', `This would drop messages: ${parts.join(', ')}.`, {
     kind: 'conflict',
@@ -43,8 +44,27 @@ function nextVersion(next: Deployment, current: Deployment | undefined): Rollout
     const restart = restarts(node);
     const tickAt = restart ? node.nodeType.schedule?.(node.config).next(since, since) : undefined;
     const [events, listens] = [node.nodeType.events?.(node.config), node.nodeType.listen !== undefined];
-    return { id: node.uid, revision, gates: JSON.stringify(gatesOf(node)), restart, tickAt, events, listens };
+    return {
+      id: node.uid,
+      revision,
+      gates: JSON.stringify(gatesOf(node)),
+      restart,
+      tickAt,
+      events,
+      listens,
+      slots: node.pipeline?.concurrency,
+    };
   });
+  // A step has a record as a node does, for its memory and its breaker, and counts toward the quota as one.
+  const steps = [...graph.nodes.values()].flatMap((node) =>
+    (node.pipeline?.steps ?? []).map(({ uid: id }) => ({
+      id,
+      revision: 'step',
+      gates: '[]',
+      restart: restarts(node),
+      listens: false,
+    })),
+  );
   const edges = [...graph.edges.values()].map((edge) => ({
     id: edge.uid,
     to: edge.to.uid,
@@ -54,7 +74,7 @@ function nextVersion(next: Deployment, current: Deployment | undefined): Rollout
     cycle: edge.cycle?.edge,
     revive: restarts(edge.to) || policyOf(edge) !== policyOf(current?.graph.edges.get(edge.uid)),
   }));
-  return { uid, version, record, nodes, edges };
+  return { uid, version, record, nodes: [...nodes, ...steps], edges };
 }
 
 async function successor(scope: Scope, name: string, file: NetworkFile, current?: Deployment): Promise<Deployment> {
@@ -78,13 +98,21 @@ export async function replaceNetwork(
     checkVersion(name, current, options);
     const next = file && (await successor(scope, name, file, current));
     const before = [...(current?.graph.nodes.values() ?? [])];
+    const kept = new Set(next && stepsOf(next.graph).map(({ uid }) => uid));
+    const steps = (current ? stepsOf(current.graph) : []).map(({ uid }) => uid).filter((uid) => !kept.has(uid));
     try {
       const held = await rollOut(scope.store, {
         name,
         replaces: current?.guard.stamp ?? '',
         discard: options.discard ?? false,
-        removedNodes: before.filter(({ uid }) => !next?.byUid(uid)).map(({ uid }) => uid),
-        emptiedNodes: before.filter(({ uid, type }) => next?.byUid(uid)?.type !== type).map(({ uid }) => uid),
+        removedNodes: before
+          .filter(({ uid }) => !next?.byUid(uid))
+          .map(({ uid }) => uid)
+          .concat(steps),
+        emptiedNodes: before
+          .filter(({ uid, type }) => next?.byUid(uid)?.type !== type)
+          .map(({ uid }) => uid)
+          .concat(steps),
         event: { type: next ? 'network.deployed' : 'network.removed', data: { network: name, version: next?.version } },
         removedEdges: [...(current?.graph.edges.keys() ?? [])].filter((uid) => !next?.graph.edges.has(uid)),
         next: next && nextVersion(next, current),

@@ -1,3 +1,4 @@
+import { driveRun } from '../pipelines/drive.ts';
 import type { Scope } from '../scope.ts';
 import { stepBulk } from '../store/bulk.ts';
 import { clearSome, LITTER, type Litter } from '../store/due.ts';
@@ -27,11 +28,12 @@ const CHORES = new Map<string, Chore>([
   ['relay', relayEvents],
   ['sample', sampleNetwork],
   ['describe', describeNetwork],
+  ['run', driveRun],
   ['bulk', deleteBulkFile],
   ...LITTER.map((kind): [string, Chore] => [kind, clear(kind)]),
 ]);
 
-/** Due work that needs no lease. It is safe to repeat, so any number of processes may take it up. */
+/** Due work that is on no lane. It is safe to repeat, so any number of processes may take it up. */
 export async function doChore(scope: Scope, kind: string, id: string): Promise<void> {
   try {
     await CHORES.get(kind)?.(scope, id);

@@ -77,8 +77,13 @@ function successor(node: LiveNode, base: Message, output: Output): Outgoing {
   return { trackingId: base.trackingId, parents, type: typeOf(node, output), group, attributes, hops, quiet, body };
 }
 
-function descendants(
-  { deployment, node }: Place,
+export interface Maker {
+  readonly node: LiveNode;
+  readonly deployment: Pick<Deployment, 'origins'>;
+}
+
+export function descendants(
+  { deployment, node }: Maker,
   input: Message,
   outputs: readonly Output[],
   sequel: Sequel,

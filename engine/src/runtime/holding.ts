@@ -17,7 +17,7 @@ export interface HeldMessage extends Message {
 const headName = (key: string): string => `group:${key}`;
 const itemName = (key: string, nth: number): string => `held:${nth}:${key}`;
 
-type Entries = Pick<MemorySession, 'read' | 'write'>;
+export type Entries = Pick<MemorySession, 'read' | 'write'>;
 
 /** A node's held messages, kept in its memory, for the message at `index`, which came by `edge`. */
 export class Holder implements Holding {

@@ -5,11 +5,13 @@ import { LIMITS } from '../model/limits.ts';
 import type { Message, Output } from '../model/message.ts';
 import type { BatchResult } from '../model/node-type.ts';
 import type { Deployment, LiveEdge } from '../networks/deployment.ts';
+import { newRuns } from '../pipelines/start.ts';
 import type { Scope } from '../scope.ts';
 import type { Input, Plan } from '../store/commit.ts';
 import type { Envelope } from '../store/frame.ts';
 import { envelopesOf, type LaneView, type Offer } from '../store/lanes.ts';
 import { asUnavailable } from '../store/redis.ts';
+import type { RunWrite } from '../store/runs.ts';
 import { emit, needsSpilling, spilled } from './emit.ts';
 import { letterEvents, logEvents, troubleEvents } from './events.ts';
 import { killsItsProcess } from './failures.ts';
@@ -94,10 +96,15 @@ async function nodeFor({ scope, deployment, edge, offer, refusal }: Hop): Promis
 }
 
 async function resultsOf(
-  { scope, edge }: Hop,
+  { scope, deployment, edge, uploads }: Hop,
   running: RunningNode,
   bench: Workbench,
-): Promise<BatchResult<readonly Output[]>> {
+): Promise<BatchResult<readonly Output[]> & { runs?: readonly RunWrite[] }> {
+  if (edge.to.pipeline) {
+    const { results: runs, error } = await newRuns({ scope, deployment, node: edge.to, uploads }, bench.messages);
+    for (const index of runs.keys()) bench.held.add(index);
+    return { results: runs.map(() => []), error, runs };
+  }
   const made = await running.process(bench);
   const inspector = scope.inspectors.of(edge.to.sends);
   if (!inspector) return made;
@@ -162,6 +169,7 @@ export async function planHop(hop: Hop): Promise<Plan & Required<Pick<Plan, 'inp
     outputs,
     letters,
     trace,
+    runs: 'runs' in results ? results.runs?.slice(0, done) : undefined,
     table: bench.table.changes(kept),
     memory: bench.memory.changes(kept),
     events: events ? events.filter(({ type }) => offer.heard.includes(` ${type} `)) : undefined,

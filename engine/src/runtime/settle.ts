@@ -30,7 +30,7 @@ export interface Settlement {
   readonly lastError?: Failure;
 }
 
-const kindOf = (error: Error): 'outage' | 'fatal' | 'fault' => {
+export const kindOf = (error: Error): 'outage' | 'fatal' | 'fault' => {
   if (error instanceof Outage) return 'outage';
   return error instanceof Fatal ? 'fatal' : 'fault';
 };
@@ -75,8 +75,8 @@ export async function informBreaker(
   store: Store,
   node: LiveNode,
   seen: BreakerSeen,
-  result: Result,
-  { trouble }: Settlement,
+  result: Omit<Result, 'failed'> & { readonly failed?: { readonly error: Error } },
+  { trouble }: Pick<Settlement, 'trouble'>,
 ): Promise<void> {
   const outage = result.failed?.error instanceof Outage;
   if (!outage && !seen.breakerStirred) return;

@@ -96,6 +96,11 @@ async function runOnce(
 export async function tryNode(scope: Scope, network: string, request: TrialRequest): Promise<Trial> {
   const node = await draftNode(scope, network, request);
   if (node.nodeType.schedule) return trySchedule(node, node.nodeType.schedule(node.config));
+  if (node.nodeType.steps) {
+    throw new MillraceError('NOTHING_TO_TRY', `${quoted(node.name)} runs steps, which a trial does not.`, {
+      fix: 'Try one of its steps as a node, or give the network a test.',
+    });
+  }
   if (node.nodeType.external || !takesInput(node.nodeType)) {
     throw new MillraceError('NOTHING_TO_TRY', `The work of ${quoted(node.name)} is done outside the network.`, {
       fix: 'Deploy the network and send it a message, or try a node that follows it.',

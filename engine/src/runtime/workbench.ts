@@ -6,7 +6,7 @@ import type { MessageTools } from '../model/node-tools.ts';
 import type { Batch } from '../model/node-type.ts';
 import type { Json, LogEntry, LogLevel } from '../model/wire.ts';
 import type { Scope } from '../scope.ts';
-import { Holder } from './holding.ts';
+import { type Entries, Holder } from './holding.ts';
 import { MemorySession } from './memory-session.ts';
 import { type Reading, readingOf } from './reading.ts';
 import { storedTable, TableSession } from './table-session.ts';
@@ -29,6 +29,10 @@ export interface Work {
   readonly place?: Batch['place'];
   /** Of the first message. */
   readonly progress?: Json;
+  /** For work that is committed along with other batches: what they share, and where messages are held. */
+  readonly table?: TableSession;
+  readonly memory?: MemorySession;
+  readonly shelf?: Entries;
 }
 
 /** Hands a node its messages and tools, and keeps what it does with them for the commit. */
@@ -56,8 +60,8 @@ export class Workbench implements Batch {
     this.#work = work;
     this.messages = work.messages;
     this.place = work.place;
-    this.table = new TableSession(storedTable(scope.store));
-    this.memory = new MemorySession(scope.store, work.node);
+    this.table = work.table ?? new TableSession(storedTable(scope.store));
+    this.memory = work.memory ?? new MemorySession(scope.store, work.node);
   }
 
   toolsFor(index: number): MessageTools {
@@ -65,7 +69,7 @@ export class Workbench implements Batch {
     return {
       table: this.table.for(index),
       memory: this.memory.for(index),
-      held: new Holder(this.memory, index, this.#work.edge ?? '', () => this.held.add(index)),
+      held: new Holder(this.#work.shelf ?? this.memory, index, this.#work.edge ?? '', () => this.held.add(index)),
       fetch: (request) => {
         this.hadEffect = true;
         return this.#scope.store.tenant.fetch(request);

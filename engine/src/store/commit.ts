@@ -8,6 +8,7 @@ import { type LeaseTerms, type Offer, openView, type Progress, type ReadFrame, t
 import { type Letter, sealLetter } from './letters.ts';
 import commitLua from './lua/commit.lua?raw';
 import { type MemoryChanges, sealMemoryChanges } from './memory.ts';
+import { type RunWrite, sealRunWrite } from './runs.ts';
 import { type LuaList, listOf, script } from './script.ts';
 import { type Guard, Redeployed, type Store } from './store.ts';
 import { sealTableChanges, type TableChanges } from './table.ts';
@@ -45,7 +46,7 @@ export interface Counts {
   failed: number;
 }
 
-/** Everything that one commit checks and writes. It needs `guard` or `revision`. */
+/** Everything that one commit checks and writes. It needs `guard`, `revision` or `runs`. */
 export interface Plan {
   readonly networkUid: string;
   /** The node that acts. A replay has none. */
@@ -70,6 +71,10 @@ export interface Plan {
   readonly takeLetters?: readonly { readonly id: string; readonly revision: string }[];
   readonly table?: TableChanges;
   readonly memory?: MemoryChanges;
+  /** The step whose memory that is. Default: the node's own. */
+  readonly keeper?: string;
+  /** Runs of the node, new or changed. */
+  readonly runs?: readonly RunWrite[];
   readonly events?: readonly TenantEvent[];
   readonly counts?: Partial<Counts>;
   readonly lastError?: Failure;
@@ -89,6 +94,7 @@ export type Refusal =
         | 'lease-lost'
         | 'repeated'
         | 'overtaken'
+        | 'run-changed'
         | 'table-changed'
         | 'table-busy'
         | 'table-full'
@@ -118,7 +124,7 @@ const sealInput = (store: Store, { trouble, progress, next, ...rest }: Input): o
 
 /** Throws `Redeployed` if the guard or revision is no longer current. */
 export async function commit(store: Store, plan: Plan): Promise<Outcome> {
-  const { outputs = [], letters = [], input, table, memory, events, lastError, log, trace, ...rest } = plan;
+  const { outputs = [], letters = [], input, table, memory, runs, events, lastError, log, trace, ...rest } = plan;
   const data: string[] = [];
   const attach = (text: string): number => data.push(text) - 1;
   const written: Frame[] = [];
@@ -141,6 +147,7 @@ export async function commit(store: Store, plan: Plan): Promise<Outcome> {
     input: input && sealInput(store, input),
     table: table && sealTableChanges(store, table, attach),
     memory: memory && sealMemoryChanges(store, memory, attach),
+    runs: runs?.map((write) => sealRunWrite(store, write, attach)),
     events: events && sealEvents(store, events, attach),
     lastError: lastError && store.seal(lastError, 'failure'),
     log: log?.map((entry) => store.seal(entry, 'log')),

@@ -14,7 +14,7 @@ export async function readDue(store: Store, limit: number): Promise<{ due: strin
   return { due: listOf(reply.due), waitMs: reply.waitMs };
 }
 
-export const LITTER = ['drain', 'letters', 'memory', 'expiry', 'forget', 'telemetry', 'traces'] as const;
+export const LITTER = ['drain', 'letters', 'memory', 'runs', 'expiry', 'forget', 'telemetry', 'traces'] as const;
 
 export type Litter = (typeof LITTER)[number];
 

@@ -54,6 +54,13 @@ export type KeyKind =
   | 'letter-counts'
   /** Hash by id: one dead letter. */
   | 'letter'
+  /** Hashes by the id of a pipeline's run: its record and lease, and the segments of its data. */
+  | 'run'
+  | 'run-data'
+  /** By node uid: sorted sets of all its runs and of those that want a turn, and a list of those that have ended. */
+  | 'runs'
+  | 'run-queue'
+  | 'runs-ended'
   /** Hash: bulk file → its references; 0 while uploading or in its grace period, -1 once doomed. */
   | 'bulk'
   /** Hash: digest → an SLO budget. */

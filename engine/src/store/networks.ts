@@ -98,6 +98,8 @@ export interface Rollout {
       tickAt?: number;
       events?: readonly string[];
       listens: boolean;
+      /** For a pipeline: how many runs may go at once. */
+      slots?: number;
     }[];
     readonly edges: readonly {
       id: string;
@@ -117,6 +119,8 @@ export interface Held {
   readonly deadLetters: number;
   /** Held messages, and events not yet sent. */
   readonly inNodes: number;
+  /** Of pipelines, and neither completed nor cancelled. */
+  readonly runs: number;
 }
 
 function tooManyNodes(count: number, limit: number): MillraceError {

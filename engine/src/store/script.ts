@@ -12,6 +12,7 @@ import lanes from './lua/lib/lanes.lua?raw';
 import leases from './lua/lib/leases.lua?raw';
 import letters from './lua/lib/letters.lua?raw';
 import memory from './lua/lib/memory.lua?raw';
+import runs from './lua/lib/runs.lua?raw';
 import table from './lua/lib/table.lua?raw';
 import telemetry from './lua/lib/telemetry.lua?raw';
 import traces from './lua/lib/traces.lua?raw';
@@ -30,6 +31,7 @@ const PRELUDE = [
   letters,
   table,
   memory,
+  runs,
   events,
   traces,
   telemetry,

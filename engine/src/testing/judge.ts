@@ -79,10 +79,22 @@ function compareTable({ table }: Rehearsal, expected: NonNullable<TestFile['expe
 /** Each way in which a network that has come to rest is not as expected. Faults come first, as they explain the rest. */
 export function judge(rehearsal: Rehearsal, expect: TestFile['expect']): TestFailure[] {
   const { traffic } = rehearsal;
-  const { deadLetters = [], halts = [], received = {}, requests, table = {} } = expect;
+  const { deadLetters = [], halts = [], failedRuns = [], received = {}, requests, table = {} } = expect;
   const lists: List[] = [
     { path: 'expect.deadLetters', noun: 'dead letter', expected: deadLetters, ...failuresOf(traffic.letters) },
     { path: 'expect.halts', noun: 'halt', expected: halts, ...failuresOf(traffic.stuck()) },
+    {
+      path: 'expect.failedRuns',
+      noun: 'failed run',
+      expected: failedRuns,
+      seen: rehearsal.runs.failed.map(({ name, trigger, failure }) => ({
+        ...trigger,
+        step: name,
+        code: failure.code,
+        error: failure.detail,
+      })),
+      fields: ['step', 'code', 'error', 'body'],
+    },
     ...Object.entries(received).map(([node, expected]) => ({
       path: childPath('expect.received', node),
       noun: 'message',

@@ -43,6 +43,7 @@ const reading: Reading = {
 export class Player {
   readonly node: LiveNode;
   readonly memory: TestMemory;
+  readonly isStubbed: boolean;
   readonly #context: TestContext;
   readonly #ledger: Ledger;
   readonly #fetch: Fetch;
@@ -56,7 +57,8 @@ export class Player {
     this.#context = context;
     this.#ledger = ledger;
     this.#fetch = fetch;
-    if (stub || !runsInTests(node.nodeType)) this.#instance = stubbedNode(stub);
+    this.isStubbed = stub !== undefined || !runsInTests(node.nodeType);
+    if (this.isStubbed) this.#instance = stubbedNode(stub);
     const type = library.types.get(node.sends ?? '');
     if (node.sends && (type?.enforce || type?.auditor !== undefined))
       this.#inspector = new Inspector(node.sends, type, { sandbox, tenant, userConfig: library.config, reading });
@@ -93,7 +95,7 @@ export class Player {
   async process(batch: Batch): Promise<readonly Output[]> {
     const { nodeType, config } = this.node;
     const turn = (): Promise<void> | undefined => this.#context.turn?.();
-    this.#instance ??= startNode(nodeType, { config, context: this.#nodeContext(), key: '', turn });
+    this.#instance ??= startNode(nodeType, { config, context: this.nodeContext(), key: '', turn });
     const { results, error } = await this.#instance.process(batch);
     if (error) throw error;
     return results.flat();
@@ -113,7 +115,7 @@ export class Player {
     this.#inspector?.close();
   }
 
-  #nodeContext(): NodeContext {
+  nodeContext(): NodeContext {
     const { tenant, network, sandbox, library } = this.#context;
     const { name, uid, sends, userConfig } = this.node;
     const refuse = async (): Promise<never> =>

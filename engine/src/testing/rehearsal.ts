@@ -7,7 +7,7 @@ import type { Schedule } from '../model/node-type.ts';
 import { valueAt } from '../model/path.ts';
 import type { Json, StubAnswer, TestFile, TestStep } from '../model/wire.ts';
 import type { Deployment, LiveNode } from '../networks/deployment.ts';
-import { lettersFor, sourced } from '../runtime/alarms.ts';
+import { endOfGroup, lettersFor, sourced } from '../runtime/alarms.ts';
 import { emit } from '../runtime/emit.ts';
 import { type GroupHead, Holder } from '../runtime/holding.ts';
 import { messagesOf } from '../runtime/hop.ts';
@@ -17,6 +17,7 @@ import { type Result, settle } from '../runtime/settle.ts';
 import type { Envelope } from '../store/frame.ts';
 import type { Ledger } from './ledger.ts';
 import { Player, type TestContext } from './player.ts';
+import { TestRuns } from './runs.ts';
 import { TestTable } from './shelves.ts';
 import { outputOf, type SeenRequest, stubbedFetch } from './stubs.ts';
 import { type Lane, Traffic } from './traffic.ts';
@@ -34,12 +35,13 @@ interface Alarm {
 export class Rehearsal {
   readonly traffic: Traffic;
   readonly table: TestTable;
+  readonly runs: TestRuns;
   readonly requests: SeenRequest[] = [];
   readonly #context: TestContext;
   readonly #deployment: Deployment;
   readonly #ledger: Ledger;
   readonly #players = new Map<LiveNode, Player>();
-  readonly #cast: (node: LiveNode) => Player;
+  readonly #cast: (node: LiveNode, name: string) => Player;
 
   constructor(context: TestContext, deployment: Deployment, test: TestFile, ledger: Ledger) {
     this.traffic = new Traffic(deployment.graph, ledger);
@@ -48,8 +50,14 @@ export class Rehearsal {
     this.#deployment = deployment;
     this.#ledger = ledger;
     const fetch = stubbedFetch(ledger, test.fetch ?? [], this.requests);
-    this.#cast = (node) =>
-      new Player(context, ledger, node, fetch, valueAt(test.stubs, [node.name]) as 'pass' | StubAnswer[] | undefined);
+    this.runs = new TestRuns({
+      ledger,
+      table: this.table,
+      traffic: this.traffic,
+      playerOf: (node, name) => this.#player(node, name),
+    });
+    this.#cast = (node, name) =>
+      new Player(context, ledger, node, fetch, valueAt(test.stubs, [name]) as 'pass' | StubAnswer[] | undefined);
   }
 
   /** Takes a step, and runs all that follows from it without the clock moving further. */
@@ -93,8 +101,8 @@ export class Rehearsal {
     for (const player of this.#players.values()) player.close();
   }
 
-  #player(node: LiveNode): Player {
-    const player = this.#players.get(node) ?? this.#cast(node);
+  #player(node: LiveNode, name = node.name): Player {
+    const player = this.#players.get(node) ?? this.#cast(node, name);
     this.#players.set(node, player);
     return player;
   }
@@ -127,7 +135,9 @@ export class Rehearsal {
     let result: Result;
     try {
       const place = { lane: lane.name, position: lane.position };
-      const made = await player.process({ messages: [message], place, toolsFor: () => tools });
+      const made = await (edge.to.pipeline && !player.isStubbed
+        ? this.runs.play(edge.to, message, tools)
+        : player.process({ messages: [message], place, toolsFor: () => tools }));
       const outputs = await player.inspect(message, made);
       const sequel = { emitted: progress?.emitted ?? 0, more: again !== undefined };
       emit(outbox, { deployment: this.#deployment, node: edge.to, edge }, message, outputs, sequel);
@@ -163,7 +173,8 @@ export class Rehearsal {
     const outbox = new Outbox(this.#deployment);
     try {
       const made = (await node.nodeType.expire?.(held, { ...player.tools(), config: node.config })) ?? [];
-      emit(outbox, { deployment: this.#deployment, node }, first, await player.inspect(first, sourced(made, held)));
+      const outputs = await player.inspect(first, sourced(made, held));
+      emit(outbox, { deployment: this.#deployment, node }, endOfGroup(first), outputs);
     } catch (error) {
       outbox.letters.push(...lettersFor(node, held, error as Error));
     }

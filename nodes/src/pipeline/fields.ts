@@ -30,8 +30,8 @@ const step = z.looseObject({
     .strictObject({
       before: rulesField.optional().meta({ title: 'Before', description: 'Rules for all that it takes.' }),
       after: rulesField.optional().meta({ title: 'After', description: 'Rules for all that it sends.' }),
-      minScore: z.number().min(0).max(1).default(1).meta({
-        title: 'Lowest score',
+      threshold: z.number().min(0).max(1).default(1).meta({
+        title: 'Threshold',
         description: 'The share of rows that must pass, from 0 to 1.',
       }),
     })

@@ -7,17 +7,19 @@ import { pipelineProblems } from './problems.ts';
 
 const HOOK_TIMEOUT_MS = 5000;
 
-const qualityCheck = (rules: readonly Rule[], minScore: number): QualityCheck => ({
-  settings: { rules, minScore },
+const qualityCheck = (rules: readonly Rule[], threshold: number): QualityCheck => ({
+  settings: { rules, threshold },
   start(context) {
     const checker = new Checker(rules, context);
     const tally = checker.tally();
     return {
-      add: (message, tools) => tally.add(message, tools),
+      async add(messages, tools) {
+        for (const message of messages) await tally.add(message, tools);
+      },
       result() {
         const findings = tally.findings();
         const score = shareOf(findings);
-        return { ...findings, rules: [...findings.rules], score, ok: score >= minScore };
+        return { ...findings, rules: [...findings.rules], score, ok: score >= threshold };
       },
       close: () => checker.close(),
     };
@@ -35,8 +37,8 @@ function stepPlan(name: string, step: StepConfig): StepPlan {
     timeLimitMs: timeLimit,
     inputSchema: inputSchema as StepPlan['inputSchema'],
     outputSchema: outputSchema as StepPlan['outputSchema'],
-    before: checks?.before && qualityCheck(checks.before, checks.minScore),
-    after: checks?.after && qualityCheck(checks.after, checks.minScore),
+    before: checks?.before && qualityCheck(checks.before, checks.threshold),
+    after: checks?.after && qualityCheck(checks.after, checks.threshold),
     dataset,
   };
 }

@@ -1,4 +1,4 @@
-import type { CheckContext, NodeProblem } from '@millrace/engine/model';
+import { type CheckContext, type JsonSchema, type NodeProblem, quoted, schemaConflicts } from '@millrace/engine/model';
 import { ruleProblems } from '../check/fields.ts';
 import { linkOut } from '../link-out.ts';
 import type { PipelineConfig, StepConfig } from './fields.ts';
@@ -22,6 +22,30 @@ async function problemsInStep(step: StepConfig, context: CheckContext): Promise<
   return problems;
 }
 
+/** The enabled steps whose outputs reach `step`, straight or through disabled ones. */
+function makersFor(step: StepConfig, steps: ReadonlyMap<string, StepConfig>): string[] {
+  const reached = new Set(step.dependsOn);
+  for (const name of reached) {
+    const other = steps.get(name);
+    if (other?.disabled) for (const earlier of other.dependsOn) reached.add(earlier);
+  }
+  return [...reached].filter((name) => !steps.get(name)?.disabled);
+}
+
+function* contractProblems(steps: ReadonlyMap<string, StepConfig>): Generator<NodeProblem> {
+  for (const [name, step] of steps) {
+    for (const maker of step.inputSchema && !step.disabled ? makersFor(step, steps) : []) {
+      const sent = steps.get(maker)?.outputSchema;
+      for (const { detail } of sent ? schemaConflicts(sent as JsonSchema, step.inputSchema as JsonSchema) : [])
+        yield {
+          path: ['steps', name, 'inputSchema'],
+          detail: `What ${quoted(maker)} sends does not fit what ${quoted(name)} takes. ${detail}`,
+          fix: `Change the outputSchema of ${quoted(maker)} or this schema, or put a step that converts between them.`,
+        };
+    }
+  }
+}
+
 /** The faults in what a pipeline adds to its steps. The engine checks their order, and each as a node. */
 export async function pipelineProblems(
   { steps, hooks }: PipelineConfig,
@@ -30,6 +54,7 @@ export async function pipelineProblems(
   const problems: NodeProblem[] = [];
   for (const [name, step] of Object.entries(steps))
     problems.push(...under(['steps', name], await problemsInStep(step, context)));
+  if (problems.length === 0) problems.push(...contractProblems(new Map(Object.entries(steps))));
   for (const [index, { code }] of hooks.entries()) {
     const fault = await context.sandbox.check(code);
     if (fault)

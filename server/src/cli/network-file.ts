@@ -8,8 +8,10 @@ import {
   MillraceError,
   type NetworkFile,
   type NodeFile,
+  nodesAndSteps,
   type Problem,
   parseNetworkFile,
+  pathText,
   validateNetwork,
 } from '@millrace/engine';
 import { nodeTypes } from '@millrace/nodes';
@@ -31,16 +33,14 @@ function namesCodeFile(node: unknown): node is NodeFile & { file: string } {
   return 'code' in properties && 'file' in properties;
 }
 
-/** Puts code in the place of each `file` that can be bundled, and gives every outcome by the node's name. */
+/** Puts code in the place of each `file` that can be bundled, and gives every outcome by the node's path. */
 async function bundleNodes(network: unknown, folder: string): Promise<Map<string, Bundled>> {
-  const nodes: Record<string, unknown> = Object(Object(network).nodes);
   const outcomes = new Map<string, Bundled>();
-  for (const [name, node] of Object.entries(nodes).slice(0, FILE_LIMITS.nodes)) {
+  for (const { path, node } of [...nodesAndSteps(network, nodeTypes)].slice(0, FILE_LIMITS.nodes)) {
     if (!namesCodeFile(node)) continue;
-    const { file, ...fields } = node;
-    const outcome = 'code' in fields ? CODE_AND_FILE : await bundle(resolve(folder, file));
-    if ('code' in outcome) nodes[name] = { ...fields, code: outcome.code };
-    outcomes.set(name, outcome);
+    const outcome = 'code' in node ? CODE_AND_FILE : await bundle(resolve(folder, node.file));
+    if ('code' in outcome) Reflect.deleteProperty(Object.assign(node, { code: outcome.code }), 'file');
+    outcomes.set(pathText(path), outcome);
   }
   return outcomes;
 }
@@ -48,9 +48,8 @@ async function bundleNodes(network: unknown, folder: string): Promise<Map<string
 /** Points the faults of bundled nodes at `file`, or into the file itself, since the user wrote no `code`. */
 function blameFiles(problems: Problem[], outcomes: Map<string, Bundled>): FileProblem[] {
   return problems.flatMap((problem): FileProblem[] => {
-    const [, node, plainName, quotedName] =
-      /^(nodes(?:\.([\w-]+)|\["(.+)"\]))\.(?:code|file)$/.exec(problem.path) ?? [];
-    const outcome = outcomes.get(plainName ?? quotedName ?? '');
+    const [, node = ''] = /^(.+)\.(?:code|file)$/.exec(problem.path) ?? [];
+    const outcome = outcomes.get(node);
     if (!outcome) return [problem];
     const path = `${node}.file`;
     if ('problems' in outcome) return outcome.problems.map((own) => ({ ...own, path }));
@@ -63,7 +62,7 @@ function blameFiles(problems: Problem[], outcomes: Map<string, Bundled>): FilePr
 export type LibrarySource = () => Promise<LibraryNames | undefined>;
 
 const needsLibrary = (network: unknown): boolean =>
-  Object.values(Object(Object(network).nodes)).some((node) => {
+  [...nodesAndSteps(network, nodeTypes)].some(({ node }) => {
     const { sends = 'text', receives = 'text', function: name } = Object(node);
     return name !== undefined || !MESSAGE_TYPES.includes(sends) || !MESSAGE_TYPES.includes(receives);
   });

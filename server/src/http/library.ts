@@ -3,12 +3,14 @@ import {
   MillraceError,
   NAME_RULE,
   type NodeFile,
+  nodesAndSteps,
   type Page,
   type PageRequest,
   type Problem,
   quoted,
   type TenantApi,
 } from '@millrace/engine';
+import { nodeTypes } from '@millrace/nodes';
 import type { Response } from 'express';
 import { etagOf } from './headers.ts';
 
@@ -49,7 +51,7 @@ export function answerStored(
   return { version };
 }
 
-/** Refuses while a deployed node `uses` what is about to be deleted. */
+/** Refuses while a deployed node or step `uses` what is about to be deleted. */
 export async function checkUnused(
   api: TenantApi,
   code: string,
@@ -62,7 +64,8 @@ export async function checkUnused(
     const { items, next } = await api.networks({ cursor });
     for (const network of items) {
       const { file } = await api.network(network.name).read();
-      for (const [node, fields] of Object.entries(file.nodes)) if (uses(fields)) users.push(`${network.name}/${node}`);
+      for (const each of nodesAndSteps(file, nodeTypes))
+        if (uses(each.node as NodeFile)) users.push(`${network.name}/${each.name}`);
     }
     cursor = next ?? undefined;
   } while (cursor !== undefined);

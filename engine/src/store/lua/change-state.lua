@@ -22,5 +22,6 @@ for _, id in each(request.wakeNodes) do
   if tickAt then schedule('tick:' .. id, tickAt) end
   if call('EXISTS', key('inbox', id)) == 1 then schedule('relay:' .. id, now) end
   scheduleFirst('alarm', id)
+  wakeRuns(record('node', id))
 end
 return reply({ changed = true })

@@ -1,5 +1,5 @@
 -- Clears away part of a retired lane (`drain`), of a removed network's dead letters (`letters`), of a memory that was
--- dropped (`memory`), or of the entries that have expired in the table (`expiry`), in a node's memory (`forget`) or in
+-- dropped (`memory`), of a removed pipeline's `runs`, or of the entries that have expired in the table (`expiry`), in a node's memory (`forget`) or in
 -- `telemetry` and `traces`. It stays due until nothing is left. Request: {kind, id}. Reply: {done}.
 
 local STEP = 100
@@ -50,10 +50,17 @@ local function forgetMemories()
   return reply({ done = #expired < 10 * STEP })
 end
 
+-- Each run that is stirred finds that its pipeline has gone, and clears itself away.
+local function drainRuns()
+  local popped = call('ZPOPMIN', key('runs', request.id), STEP)
+  for index = 1, #popped, 2 do stirRun(record('run', popped[index])) end
+  return #popped < 2 * STEP
+end
+
 if request.kind == 'telemetry' then return reply({ done = expireTelemetry() }) end
 if request.kind == 'traces' then return reply({ done = traces.expire(request.id) }) end
 if request.kind == 'expiry' then return forgetExpired() end
 if request.kind == 'forget' then return forgetMemories() end
-local done = ({ drain = drainLane, letters = drainLetters, memory = drainMemory })[request.kind]()
+local done = ({ drain = drainLane, letters = drainLetters, memory = drainMemory, runs = drainRuns })[request.kind]()
 if done then unschedule(request.kind .. ':' .. request.id) end
 return reply({ done = done })

@@ -7,6 +7,9 @@ local LOG_LINES = 1000
 local input = request.input
 local lane = input and record('lane', input.lane)
 local node = request.node and record('node', request.node)
+local keeper = request.keeper and record('node', request.keeper) or node
+local driven = request.runs and request.runs[1] and request.runs[1].epoch and request.runs[1]
+local ownTurn = input and input.epoch and turnOf(input.lane, input.epoch) or driven and turnOf(driven.id, driven.epoch)
 
 -- A settled receipt is remembered in two bits, by its epoch.
 local function settledBit()
@@ -37,9 +40,9 @@ end
 local function stateRefusal()
   local none = { writes = {} }
   local shared, own = request.table or none, request.memory or none
-  if not tableIsAsRead(shared.reads) or not memoryIsAsRead(node, own.reads) then return 'table-changed' end
-  local turn = input and (shared.writes[1] or own.writes[1]) and currentTurn()
-  if turn and turn ~= turnOf(input.lane, input.epoch) then return 'table-busy' end
+  if not tableIsAsRead(shared.reads) or not memoryIsAsRead(keeper, own.reads) then return 'table-changed' end
+  local turn = (input or driven) and (shared.writes[1] or own.writes[1]) and currentTurn()
+  if turn and turn ~= ownTurn then return 'table-busy' end
   if not tableHasRoom(shared.writes) then return 'table-full' end
 end
 
@@ -65,6 +68,8 @@ end
 local function refusal()
   if request.guard and not isDeployed(request.guard) then return { refused = 'redeployed' } end
   local refused = input and inputRefusal()
+    or request.runs and runRefusal(request.runs)
+    or request.keeper and not keeper.revision and 'redeployed'
     or request.revision and node.revision ~= request.revision and 'redeployed'
     or sourceHasMoved() and 'overtaken'
     or (request.table or request.memory) and stateRefusal()
@@ -75,7 +80,7 @@ local function refusal()
   if not request.admit then return nil end
   local bytes = sizeOfSeen(request.seen)
   for _, frame in ipairs(request.frames) do bytes = bytes + #data(frame.data) end
-  local full = fullness((lane and edgeOf(lane) or node).gates, request.admit, bytes, lane or request.alarm)
+  local full = fullness((lane and edgeOf(lane) or node).gates, request.admit, bytes, lane or request.alarm or driven)
   return full and { refused = 'full', full = full }
 end
 
@@ -94,7 +99,9 @@ end
 for _, letter in ipairs(request.letters) do addLetter(request.networkUid, letter) end
 for _, taken in each(request.takeLetters) do removeLetter(request.networkUid, record('letter', taken.id)) end
 if request.table then writeTable(request.table.writes) end
-if request.memory then writeMemory(node, request.memory.writes) end
+if request.memory then writeMemory(keeper, request.memory.writes) end
+for _, write in each(request.runs) do writeRun(node, write) end
+if driven then call('ZREM', key('table-queue'), ownTurn) end
 if request.alarm then put(node, { alarmUntil = false }) end
 if request.relay then takeFromInbox(node, request.relay.count) end
 if request.mark then call('HSET', key('marks'), request.mark.lane, request.mark.becomes) end

@@ -12,12 +12,13 @@ if not request.discard then
     if depth > 0 then backlogs[#backlogs + 1] = { edge = id, depth = depth } end
   end
   local deadLetters = request.next and 0 or call('ZCARD', key('letters', network.uid))
-  local inNodes = 0
+  local inNodes, runs = 0, 0
   for _, id in ipairs(request.emptiedNodes) do
     inNodes = inNodes + number(record('node', id).held) + call('LLEN', key('inbox', id))
+    runs = runs + number(record('node', id).openRuns)
   end
-  if #backlogs + deadLetters + inNodes > 0 then
-    return reply({ held = { backlogs = backlogs, deadLetters = deadLetters, inNodes = inNodes } })
+  if #backlogs + deadLetters + inNodes + runs > 0 then
+    return reply({ held = { backlogs = backlogs, deadLetters = deadLetters, inNodes = inNodes, runs = runs } })
   end
 end
 
@@ -49,6 +50,7 @@ for _, id in ipairs(request.removedEdges) do dropLanes(record('edge', id)) end
 for _, id in ipairs(request.removedEdges) do call('UNLINK', key('edge', id), key('tail', id)) end
 for _, id in ipairs(request.emptiedNodes) do
   dropMemory(record('node', id))
+  dropRuns(record('node', id))
   closeInbox(record('node', id))
   call('HDEL', key('listeners'), id)
 end
@@ -59,7 +61,8 @@ end
 
 for _, wanted in each(next and next.nodes) do
   local node = record('node', wanted.id)
-  put(node, { network = request.name, revision = wanted.revision, gates = wanted.gates })
+  put(node, { network = request.name, revision = wanted.revision, gates = wanted.gates, slots = wanted.slots or false })
+  wakeRuns(node)
   if wanted.events then call('HSET', key('emitters'), node.id, ' ' .. table.concat(wanted.events, ' ') .. ' ') end
   if wanted.listens then call('HSET', key('listeners'), node.id, request.name) end
   if wanted.restart then

@@ -1,15 +1,18 @@
-import type { HubClient, RunQuery } from '@millrace/client';
+import type { HubClient, PipelineRun, RunQuery } from '@millrace/client';
 import type { Command } from 'commander';
+import { failureLines } from '../failures.ts';
 import { examples, jsonOption } from '../flags.ts';
 import { isoTime, openHub, withScope } from '../hub.ts';
 import { type ListFlags, limitOption, printList } from '../lists.ts';
-import { type RemoteFlags, remoteCommand } from '../remote.ts';
-import { print, printJson, tableLines } from '../terminal.ts';
+import { openNetwork, type RemoteFlags, remoteCommand } from '../remote.ts';
+import { counted, print, printJson, tableLines } from '../terminal.ts';
 
 type Flags = RemoteFlags & ListFlags;
 
 const ACTIONS = [
   ['resume', 'resumeRun', 'Ask for a failed or paused run to go on from its last checkpoint.'],
+  ['resume-unchanged', 'resumeUnchangedRun', "Resume a pipeline's run, and run again the steps that a change touches."],
+  ['pause', 'pauseRun', "Pause a pipeline's run."],
   ['restart', 'restartRun', 'Ask for a failed run to start over.'],
   ['cancel', 'cancelRun', 'Cancel a run.'],
 ] as const satisfies [string, keyof HubClient, string][];
@@ -29,10 +32,35 @@ async function list(flags: Flags & RunQuery): Promise<void> {
   });
 }
 
+function stepLines({ steps, error, failedStep, changedSteps }: PipelineRun): string[] {
+  const rows = steps.map(({ name, state, attempts, received, sent, durationMs }) =>
+    [name, state, attempts, received, sent, `${durationMs} ms`].map(String),
+  );
+  return [
+    '',
+    ...tableLines(['STEP', 'STATE', 'ATTEMPTS', 'IN', 'OUT', 'TIME'], rows),
+    ...(error ? failureLines(failedStep ? `${failedStep} failed` : 'It failed', error) : []),
+    ...(changedSteps.length > 0 ? [`Changed since it started: ${changedSteps.join(', ')}.`] : []),
+  ];
+}
+
+async function backfill(network: string, node: string, from: string, to: string, flags: Flags): Promise<void> {
+  const { runs } = await (await openNetwork(flags, network)).node(node).backfill({ from, to });
+  await print(
+    ...tableLines(
+      ['ID', 'PARTITION'],
+      runs.map(({ id, partition }) => [id, partition]),
+    ),
+    `Queued ${counted(runs.length, 'run')}.`,
+  );
+}
+
 async function show(id: string, flags: Flags): Promise<void> {
   const hub = await openHub(flags);
   const [run, recovery] = await Promise.all([hub.getRun(id), hub.getRecoveryMetadata(id)]);
-  if (flags.json) return printJson({ ...run, recovery });
+  // Only the run of a pipeline node can have changed steps.
+  const own = recovery.changedSteps && (await hub.getRunSteps(id));
+  if (flags.json) return printJson({ ...run, recovery, steps: own?.steps });
   const { runId, pipeline, environment } = run.key;
   const steps = [
     ...run.history.map(({ timestamp, to, reason }) => ({ timestamp, cells: [to, reason] })),
@@ -46,6 +74,7 @@ async function show(id: string, flags: Flags): Promise<void> {
   await print(
     `Run ${runId} of ${pipeline} in ${environment} is ${run.state}.`,
     ...tableLines(['TIME', 'WHAT', 'DETAIL'], rows),
+    ...(own ? stepLines(own) : []),
   );
   if (recovery.options.length > 0) await print(`You can ${recovery.options.join(' or ')} it.`);
 }
@@ -61,6 +90,13 @@ export function registerRuns(program: Command): void {
     .addOption(jsonOption())
     .action(list);
   remoteCommand(runs, 'show <id>', "Print a run's timeline.").addOption(jsonOption('print JSON')).action(show);
+  remoteCommand(
+    runs,
+    'backfill <network> <node> <from> <to>',
+    'Start a run of a pipeline for each partition in a range.',
+  )
+    .addHelpText('after', examples('millrace runs backfill nightly report 2026-03-01 2026-03-31'))
+    .action(backfill);
   for (const [name, call, description] of ACTIONS)
     remoteCommand(runs, `${name} <id>`, description).action(async (id: string, flags: Flags) => {
       const { to } = await (await openHub(flags))[call](id);

@@ -5,6 +5,7 @@ import { edgeName, troubleLines } from '../failures.ts';
 import { printBody } from '../outputs.ts';
 import { counted, notice } from '../terminal.ts';
 import { firstHolder, holdersOf } from './holders.ts';
+import { lookAtRuns } from './pipelines.ts';
 import type { Plan } from './plan.ts';
 
 const POLL_MS = 15;
@@ -31,9 +32,9 @@ async function receiveOnce({ client, network, plan }: Run): Promise<boolean> {
   return any;
 }
 
-/** The halted edges and all that lead to them, none of which need ever empty. */
-function heldUp(edges: EdgeStatus[]): Set<EdgeStatus> {
-  const held = new Set(edges.filter(({ state }) => state === 'halted'));
+/** The halted edges, those into `blocked` nodes, and all that lead to them, none of which need ever empty. */
+function heldUp(edges: EdgeStatus[], blocked: readonly string[]): Set<EdgeStatus> {
+  const held = new Set(edges.filter(({ state, to }) => state === 'halted' || blocked.includes(to)));
   for (const { from } of held) for (const edge of edges) if (edge.to === from) held.add(edge);
   return held;
 }
@@ -55,11 +56,14 @@ export async function drain(run: Run, allSent: () => boolean): Promise<EdgeStatu
       announced.add(edgeName(edge));
       notice(...troubleLines(edge));
     }
-    const held = heldUp(edges);
+    const runs = await lookAtRuns(run.network, run.plan);
+    for (const lines of runs.waits) if (announced.size < announced.add(lines.join()).size) notice(...lines);
+    const held = heldUp(edges, runs.blocked);
     const relaying = holdersOf(status).some(
       (name) => run.plan.emitters.includes(name) && ![...held].some(({ from }) => from === name),
     );
-    const quiet = (sent || held.size > 0) && !relaying && edges.every((edge) => edge.depth === 0 || held.has(edge));
+    const quiet =
+      (sent || held.size > 0) && !relaying && !runs.busy && edges.every((edge) => edge.depth === 0 || held.has(edge));
     // A message that moves while the edges are being counted could be missed, so two counts must agree.
     const delivered = quiet ? edges.reduce((sum, edge) => sum + edge.delivered, 0) : undefined;
     if (quiet && delivered === before) {

@@ -1,4 +1,4 @@
-import { MillraceError, type NetworkFile, type NodeType, quoted } from '@millrace/engine/model';
+import { MillraceError, type NetworkFile, type NodeType, quoted, resolveNetwork } from '@millrace/engine/model';
 import { nodeTypes } from '@millrace/nodes';
 import { checkReadOnce, type Input, inputsAt } from '../inputs.ts';
 import { type LibraryFile, namesOf, readLibrary } from '../library.ts';
@@ -32,6 +32,7 @@ export interface Plan {
   readonly printed: readonly string[];
   readonly timers: readonly string[];
   readonly emitters: readonly string[];
+  readonly pipelines: readonly { name: string; blocks: boolean }[];
 }
 
 function checkAmong(flag: string, names: readonly string[], choices: readonly string[], what: string): void {
@@ -60,5 +61,9 @@ export async function planRun(path: string, flags: RunFlags): Promise<Plan> {
   checkAmong('--fire', fire, timers, 'a Timer');
   const inputs = [];
   for (const { node, path } of send) for (const input of await inputsAt(path)) inputs.push({ node, input });
-  return { file, library, inputs, sinks, printed: receive ?? sinks, timers, emitters: having('events') };
+  const pipelines = resolveNetwork(file, nodeTypes).nodes.flatMap(({ name, type, config }) => {
+    const { blocks } = nodeTypes.get(type)?.steps?.(config) ?? {};
+    return blocks === undefined ? [] : { name, blocks };
+  });
+  return { file, library, inputs, sinks, printed: receive ?? sinks, timers, emitters: having('events'), pipelines };
 }

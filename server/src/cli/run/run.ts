@@ -8,6 +8,7 @@ import { applyLibrary } from '../library.ts';
 import { preview } from '../outputs.ts';
 import { counted, notice } from '../terminal.ts';
 import { drain, type Run } from './drain.ts';
+import { failedRunLines } from './pipelines.ts';
 import { planRun, type RunFlags } from './plan.ts';
 
 const SHOWN_DEAD_LETTERS = 20;
@@ -28,7 +29,7 @@ async function printLogs({ network, plan }: Run): Promise<void> {
 }
 
 /** Gives whether there were any. */
-async function printFaults({ network }: Run, edges: EdgeStatus[]): Promise<boolean> {
+async function printFaults({ network, plan }: Run, edges: EdgeStatus[]): Promise<boolean> {
   const { items } = await network.deadLetters.list({ limit: SHOWN_DEAD_LETTERS });
   for (const letter of items) {
     notice(...failureLines(`Dead letter on ${edgeName(letter)}`, letter.failure), `  Body: ${preview(letter.message)}`);
@@ -37,7 +38,9 @@ async function printFaults({ network }: Run, edges: EdgeStatus[]): Promise<boole
   if (more > 0) notice(`And ${counted(more, 'more dead letter')}.`);
   const halted = edges.filter(({ state }) => state === 'halted');
   notice(...halted.flatMap(troubleLines));
-  return items.length + halted.length > 0;
+  const failedRuns = await failedRunLines(network, plan);
+  notice(...failedRuns);
+  return items.length + halted.length + failedRuns.length > 0;
 }
 
 export async function run(path: string, flags: RunFlags): Promise<void> {

@@ -1,6 +1,7 @@
 -- Leases on lanes. Each has a new epoch. One that has expired stays good until the lane is leased again.
 
 local PROBE_WAIT_MS, ALARM_WAIT_MS = 100, 20
+local WAITING_RUNS, RUN_WAIT_MS = 100, 250
 local LOSSES_BEFORE_CARE = 2
 
 local function releaseLease(lane) put(lane, { epoch = false, leaseUntil = false }) end
@@ -34,6 +35,8 @@ local function tryLease(lane, terms)
   if edge.state == 'paused' or isPaused(node) then return nil end
   local at = math.max(freeAt(lane), breakerFreeAt(node), number(node.alarmUntil) > now and now + ALARM_WAIT_MS or 0)
   if at > now then return nil, at end
+  -- A pipeline takes no more messages while many of its runs wait for a turn.
+  if node.slots and call('ZCARD', key('run-queue', node.id)) >= node.slots + WAITING_RUNS then return nil, now + RUN_WAIT_MS end
   local room, roomAt = terms.max, nil
   if not terms.pull then room, roomAt = roomFor(lane) end
   if room == 0 then return nil, roomAt end

@@ -3,13 +3,16 @@
 
 local function turnOf(laneId, epoch) return laneId .. ' ' .. epoch end
 
+-- A lease is on a lane, whose id has dots, or on a run.
+local function leasedRecord(id) return record(string.find(id, '.', 1, true) and 'lane' or 'run', id) end
+
 -- The lease whose turn it is. One that has ended loses its place.
 local function currentTurn()
   while true do
     local turn = call('ZRANGE', key('table-queue'), 0, 0)[1]
     if not turn then return nil end
     local id, epoch = string.match(turn, '(%S+) (%d+)')
-    local lane = record('lane', id)
+    local lane = leasedRecord(id)
     if number(lane.epoch) == tonumber(epoch) and number(lane.leaseUntil) > now then return turn end
     call('ZREM', key('table-queue'), turn)
   end
