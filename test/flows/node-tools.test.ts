@@ -8,17 +8,22 @@ import { Tenants } from '@millrace/tenants';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { z } from 'zod';
 import { startRedis } from '../support/redis.ts';
-import { edges, external, numbered } from './support.ts';
+import { edges, external, numbered, ONCE } from './support.ts';
 
 const bad = () => new MillraceError('BAD', 'It is bad.', { fix: 'Mend it.' });
 const type = (name, parts) => [name, defineNode({ type: name, summary: name, config: z.looseObject({}), ...parts })];
+
+/** Each makes one crossing again, as a server would that had stalled in it. */
+const crossings = [];
 
 const types = new Map([
   ...nodeTypes,
   type('pager', {
     cursor: true,
-    async process(message, { memory, again }) {
+    category: 'source',
+    async process(message, { memory, again, progress, config }) {
       const at = (await memory.get('cursor')) ?? 0;
+      if (at === config.failAt && progress !== undefined) throw bad();
       if (at >= Number(message.body)) return [];
       memory.set('cursor', at + 2);
       again(null);
@@ -34,6 +39,7 @@ const types = new Map([
     },
     async expire(held, { read }) {
       if (held[0].body === 'bad') throw bad();
+      if (held[0].body === 'rejected') return [{ body: 'unfit', rejected: bad() }];
       return [{ body: (await Promise.all(held.map(({ body }) => read(body)))).map((text) => text.slice(0, 9)).join() }];
     },
   }),
@@ -43,6 +49,14 @@ const types = new Map([
       memory.set(message.body, true, { ttlMs: 1500 });
       return [message];
     },
+  }),
+  type('crosser', {
+    start: (_config, { tenant, forward }) => ({
+      async process(batch) {
+        crossings.push(() => forward({ tenant, network: 'far', node: 'door' }, batch));
+        return { results: Array(await crossings.at(-1)()).fill([]) };
+      },
+    }),
   }),
   type('failing', { process: () => Promise.reject(bad()) }),
   type('letters', { events: () => ['message.dead-lettered'] }),
@@ -60,7 +74,8 @@ beforeAll(async () => {
     adminKey: 'a'.repeat(32),
     allowEgress: [],
   });
-  const engine = new Engine({ redis, nodeTypes: types, tenants, blobs: await openBlobStore(folder), log });
+  const telemetry = { async report() {}, async sampled() {} };
+  const engine = new Engine({ redis, nodeTypes: types, tenants, blobs: await openBlobStore(folder), log, telemetry });
   await engine.start();
   Object.assign(stack, { store, folder, redis, tenants, engine, errors });
 });
@@ -90,7 +105,7 @@ async function deploy(nodes, wires = edges('in node', 'node out')) {
     return taken;
   }
   const bytes = async () => Number(await stack.redis.hget(`millrace:{${tenant.id}}:usage`, 'bytes'));
-  return { network, send, take, bytes };
+  return { tenant, network, send, take, bytes };
 }
 
 const bodies = (messages) => messages.map(({ body }) => body);
@@ -129,6 +144,64 @@ it('holds messages, with their bulk files, until a count or a time, and refuses 
   await expect.poll(async () => (await network.status()).nodes.node.received).toBe(8);
   await network.remove({ discard: true });
   await expect.poll(bytes).toBe(0);
+});
+
+it('gives new ids to what a poller reads after the replay of a poll that failed part-way', async () => {
+  const wires = [{ from: 'in', to: 'node', ...ONCE }, ...edges('node out')];
+  const { network, send, take } = await deploy({ node: { type: 'pager', failAt: 2 } }, wires);
+  await send(['4']);
+  await expect.poll(async () => (await network.deadLetters.list({})).items.length).toBe(1);
+  await network.deadLetters.replay();
+  const parts = await take(3);
+  expect(bodies(parts)).toEqual(['0', '1', '2']);
+  expect(new Set(parts.map(({ id }) => id)).size).toBe(3);
+});
+
+it('gives different ids to the batch that a message closes and the one that it opens', async () => {
+  const { send, take } = await deploy({ node: { type: 'batch', bytes: 5, wait: '50ms' } });
+  await send(['111', '222']);
+  const [closed, opened] = await take(2);
+  expect([closed.body, opened.body]).toEqual(['[111]', '[222]']);
+  expect(opened.id).not.toBe(closed.id);
+});
+
+it('dead-letters a group whose time is up if the node rejects what it made of it', async () => {
+  const { network, send } = await deploy({ node: { type: 'holder', count: 9, waitMs: 10 } });
+  await send(['rejected']);
+  await expect
+    .poll(async () => (await network.deadLetters.list({})).items)
+    .toMatchObject([{ to: 'node', message: { body: 'rejected' }, failure: { code: 'BAD' } }]);
+  expect((await network.status()).nodes.node.sent).toBe(0);
+});
+
+it('refuses to read a memory in a later format', async () => {
+  const { tenant, network, send, take } = await deploy({ node: { type: 'pager' } });
+  await send(['2']);
+  await take(2);
+  await expect.poll(async () => (await network.status()).nodes.node.received).toBe(1);
+  const [key] = await stack.redis.keys(`millrace:{${tenant.id}}:memory:*`);
+  const [field] = await stack.redis.hkeys(key);
+  const sealed = tenant.cipher.seal(Buffer.from('[2,0]'), `memory:${field}`).toString('base64');
+  await stack.redis.hset(key, field, `1|0||${sealed}`);
+  await expect(network.node('node').cursor()).rejects.toMatchObject({ code: 'UNKNOWN_FORMAT' });
+});
+
+it('stores nothing twice for a stalled link whose lane has gone since', async () => {
+  const { tenant, network, send } = await deploy({ node: { type: 'crosser' } });
+  const far = stack.engine.tenant(tenant).network('far');
+  await far.deploy({
+    nodes: { door: { type: 'link-in', tenant: tenant.name }, out: external },
+    edges: edges('door out'),
+  });
+  const crossed = async () => (await far.status()).edges[0].depth;
+  for (const count of [1, 2]) {
+    await send([`${count}`]);
+    await expect.poll(crossed).toBe(count);
+  }
+  await network.remove({ discard: true });
+  await expect.poll(() => stack.redis.keys(`millrace:{${tenant.id}}:lane:*`)).toHaveLength(1);
+  await crossings[0]();
+  expect(await crossed()).toBe(2);
 });
 
 it('ends a group on time while two edges keep adding to it, and loses nothing', async () => {

@@ -3,8 +3,9 @@ import { received } from '../external/received.ts';
 import { draftsOf } from '../external/sending.ts';
 import { MillraceError } from '../model/errors.ts';
 import type { DeadLetter } from '../model/wire.ts';
-import type { Deployment } from '../networks/deployment.ts';
+import type { Deployment, LiveEdge } from '../networks/deployment.ts';
 import { noSuch } from '../networks/errors.ts';
+import { messageId } from '../runtime/ids.ts';
 import { Outbox } from '../runtime/outbox.ts';
 import type { Scope } from '../scope.ts';
 import { deleteLetters, readLetters, replaceLetter, type StoredLetter } from '../store/letters.ts';
@@ -52,6 +53,10 @@ const edgeIsGone = ({ id, from, to }: StoredLetter): MillraceError =>
     },
   );
 
+/** A source goes on from where it has read to, so its next outputs must not take the ids of those that it has sent. */
+const idOnReplay = ({ uid, to }: LiveEdge, { id, envelope }: StoredLetter): string =>
+  to.nodeType.category === 'source' ? messageId(`${envelope.id} replayed`, uid, Number(id)) : envelope.id;
+
 /** Moves letters to the tails of their edges. They count toward the quota already, so no limit holds them back. */
 async function replayPart(
   scope: Scope,
@@ -61,7 +66,7 @@ async function replayPart(
   const outbox = new Outbox(deployment, { as: 'replayed' });
   const letters = part.filter((letter) => {
     const edge = deployment.graph.edges.get(letter.edge);
-    if (edge) outbox.put(edge, { ...letter.envelope, hops: 0 });
+    if (edge) outbox.put(edge, { ...letter.envelope, id: idOnReplay(edge, letter), hops: 0 });
     return edge !== undefined;
   });
   const takeLetters = letters.map(({ id, revision }) => ({ id, revision }));

@@ -28,9 +28,18 @@ interface Ringing {
   readonly keys: readonly string[];
 }
 
-/** A held message that is passed on stands for itself, and anything else for the whole group. */
+/**
+ * A held message that is passed on stands for itself, and anything else for the whole group. There is no input for a
+ * rejected output to be part of, so that fails the group.
+ */
 export const sourced = (outputs: readonly Output[], held: readonly Message[]): Output[] =>
-  outputs.map((output) => ({ ...output, from: output.from ?? ('trackingId' in output ? [output as Message] : held) }));
+  outputs.map((output) => {
+    if (output.rejected) throw output.rejected;
+    return { ...output, from: output.from ?? ('trackingId' in output ? [output as Message] : held) };
+  });
+
+/** What the ids of a group's outputs derive from. Its first message may have had outputs of its own as it arrived. */
+export const endOfGroup = (first: Message): Message => ({ ...first, id: `${first.id} freed` });
 
 export const lettersFor = (node: LiveNode, held: readonly HeldMessage[], error: Error): Letter[] =>
   held.map(({ edge, source, attempt, ...envelope }) => ({
@@ -58,8 +67,8 @@ async function planExpiry({ scope, deployment, node, keys }: Ringing, uploads: U
     try {
       const made = (await node.nodeType.expire?.(held, { ...bench.toolsFor(0), config })) ?? [];
       const outputs = await spilled(await inspectAll(scope, node, first, sourced(made, held)), uploads);
-      for (const { rejected } of outputs) if (rejected) scope.secrets.hideIn(rejected);
-      emit(outbox, { deployment, node }, first, outputs);
+      for (const { withheld } of outputs) if (withheld) scope.secrets.hideIn(withheld);
+      emit(outbox, { deployment, node }, endOfGroup(first), outputs);
       if (outputs.length === 0) filtered += held.length;
     } catch (error) {
       if (error instanceof Outage || asUnavailable(error)) throw error;

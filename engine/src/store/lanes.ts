@@ -170,8 +170,11 @@ export async function peekLane(store: Store, request: PeekRequest): Promise<Lane
   return openView(store, reply, { data });
 }
 
-export const lanePosition = async (store: Store, lane: string): Promise<number> =>
-  Number(await store.redis.hget(store.key('lane', lane), 'position'));
+/** Undefined for a lane that has been cleared away. */
+export async function lanePosition(store: Store, lane: string): Promise<number | undefined> {
+  const [position, depth] = await store.redis.hmget(store.key('lane', lane), 'position', 'depth');
+  return depth ? Number(position) : undefined;
+}
 
 export async function purgeEdge(store: Store, guard: Guard, edge: string, lanes: number): Promise<number> {
   return (await store.run<{ purged: number }>(scripts.purge, { guard, edge, lanes })).reply.purged;

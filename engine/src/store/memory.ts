@@ -1,4 +1,5 @@
 import type { Json } from '../model/wire.ts';
+import { checkFormat, FORMAT } from './format.ts';
 import alarmLua from './lua/alarm.lua?raw';
 import resetLua from './lua/reset-memory.lua?raw';
 import ringNowLua from './lua/ring-now.lua?raw';
@@ -44,7 +45,10 @@ export async function readMemory(store: Store, node: string, keys: readonly stri
   const stored = keys.length > 0 ? await store.redis.hmget(store.key('memory', node), ...keys) : [];
   return keys.map((key, index) => {
     const [version = '', , , sealed] = stored[index]?.split('|') ?? [];
-    return { key, version, value: sealed && store.open<Json>(sealed, contextOf(key)) };
+    if (!sealed) return { key, version };
+    const [format, value] = store.open<[unknown, Json]>(sealed, contextOf(key));
+    checkFormat(format, "A node's memory");
+    return { key, version, value };
   });
 }
 
@@ -57,7 +61,7 @@ export function sealMemoryChanges(store: Store, changes: MemoryChanges, attach: 
       alarmMs,
       held: holds === undefined ? 0 : 1,
       bulk: holds ?? '',
-      value: value === undefined ? undefined : attach(store.seal(value, contextOf(key))),
+      value: value === undefined ? undefined : attach(store.seal([FORMAT, value], contextOf(key))),
     })),
   };
 }
