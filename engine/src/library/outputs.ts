@@ -51,13 +51,15 @@ export async function inspectPolled(inspector: Inspector, node: string, work: Wo
   const results: Output[][] = [];
   for (const [index, outputs] of made.results.entries()) {
     const kept: Output[] = [];
-    while (kept.length < outputs.length) {
-      const rest = outputs.slice(kept.length).map((output) => [output]);
+    for (let step = outputs.length; kept.length < outputs.length; ) {
+      const rest = outputs.slice(kept.length, kept.length + step).map((output) => [output]);
       const each = { messages: rest.map(() => work.messages[index] as Message), hadEffect: true };
       const { results: passed, error } = await inspectOutputs(inspector, node, each, { results: rest });
       if (error instanceof Outage) return { results, error };
       for (const outputs of passed) kept.push(...outputs);
       if (error) kept.push({ ...(outputs[kept.length] as Output), withheld: error });
+      // What follows a refusal is handed over again, so less is where refusals are many.
+      step = 2 * (passed.length + 1);
     }
     results.push(kept);
   }
