@@ -3,8 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { networkApi, rebase, useDraft } from '../state/draft.ts';
 import { useProblems } from '../state/problems.ts';
 import { explain, failedWith, noticeFailure } from '../state/session.ts';
-import { Button } from '../ui/button.tsx';
-import { Dialog } from '../ui/dialog.tsx';
+import { Dialog, SubmitOrCancel } from '../ui/dialog.tsx';
 import { Loaded, Notice } from '../ui/states.tsx';
 import { toast } from '../ui/toast.tsx';
 import { useAction, useLoad } from '../ui/use-load.ts';
@@ -44,12 +43,7 @@ export default function DeployDialog({ onClose }: { onClose(): void }): ReactNod
       onClose={onClose}
       onSubmit={() => deployed && run(() => deploy(deployed.version))}
       actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" icon={Rocket} busy={busy} disabled={!deployed || isFaulty}>
-            Deploy
-          </Button>
-        </>
+        <SubmitOrCancel action="Deploy" icon={Rocket} busy={busy} disabled={!deployed || isFaulty} onCancel={onClose} />
       }
     >
       {isFaulty ? (

@@ -4,8 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { askToFit } from '../canvas/graph.ts';
 import { edit, useDraft } from '../state/draft.ts';
 import { client, explain } from '../state/session.ts';
-import { Button } from '../ui/button.tsx';
-import { Dialog } from '../ui/dialog.tsx';
+import { Dialog, SubmitOrCancel } from '../ui/dialog.tsx';
 import { Field, Input, TextArea } from '../ui/field.tsx';
 import { formatBytes } from '../ui/format.ts';
 import { toast } from '../ui/toast.tsx';
@@ -40,14 +39,7 @@ export default function ImportDialog({ onClose }: { onClose(): void }): ReactNod
       title="Import a network"
       onClose={onClose}
       onSubmit={() => run(submit)}
-      actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={busy} disabled={text === ''}>
-            Import
-          </Button>
-        </>
-      }
+      actions={<SubmitOrCancel action="Import" busy={busy} disabled={text === ''} onCancel={onClose} />}
     >
       <p className="muted">It replaces the draft, and Undo brings that back. Nothing is deployed.</p>
       <div role="alert" hidden={problems.length === 0}>

@@ -2,8 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { networkApi, useDraft } from '../state/draft.ts';
 import type { Base } from '../state/draft-storage.ts';
 import { explain, failedWith } from '../state/session.ts';
-import { Button } from '../ui/button.tsx';
-import { Dialog } from '../ui/dialog.tsx';
+import { Dialog, SubmitOrCancel } from '../ui/dialog.tsx';
 import { Loaded, Notice } from '../ui/states.tsx';
 import { toast } from '../ui/toast.tsx';
 import { useAction, useLoad } from '../ui/use-load.ts';
@@ -34,14 +33,7 @@ export function RollbackDialog({ target, onClose }: { target: Base; onClose(): v
       title={`Roll back to version ${target.version}`}
       onClose={onClose}
       onSubmit={() => run(rollBack)}
-      actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={busy} disabled={!load.data}>
-            Roll back
-          </Button>
-        </>
-      }
+      actions={<SubmitOrCancel action="Roll back" busy={busy} disabled={!load.data} onCancel={onClose} />}
     >
       {failure && <Notice tone="danger">{failure}</Notice>}
       <Loaded load={load}>

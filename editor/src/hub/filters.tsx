@@ -62,6 +62,17 @@ export function TextFilter({ name, label, suggestions = [] }: TextFilterProps): 
   );
 }
 
+interface TextFiltersProps<Name extends string> {
+  fields: readonly (readonly [name: Name, label: string])[];
+  /** Their values are the suggestions. */
+  items?: readonly Partial<Record<Name, string>>[];
+}
+
+export const TextFilters = <Name extends string>({ fields, items }: TextFiltersProps<Name>): ReactNode =>
+  fields.map(([name, label]) => (
+    <TextFilter key={name} name={name} label={label} suggestions={items?.map((item) => item[name])} />
+  ));
+
 interface ChoiceFilterProps {
   name: string;
   label: string;

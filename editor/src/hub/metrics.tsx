@@ -7,7 +7,7 @@ import { Empty, Loaded, Notice } from '../ui/states.tsx';
 import { useLoad } from '../ui/use-load.ts';
 import { Chart } from './chart/chart.tsx';
 import type { Series } from './chart/series.tsx';
-import { ChoiceFilter, FilterBar, TextFilter } from './filters.tsx';
+import { ChoiceFilter, FilterBar, TextFilters } from './filters.tsx';
 import { groupBy } from './group-by.ts';
 import { usePlace } from './location.ts';
 import { CutNotice, type History, loadHistory, periodOf, TimeRange } from './time-range.tsx';
@@ -82,14 +82,7 @@ export default function Metrics({ tenant }: { tenant: string }): ReactNode {
     <>
       <SectionHeader title="Metrics">What pipelines have reported, with one chart for each name.</SectionHeader>
       <FilterBar>
-        {FILTERS.map(([field, label]) => (
-          <TextFilter
-            key={field}
-            name={field}
-            label={label}
-            suggestions={load.data?.items.map((each) => each[field])}
-          />
-        ))}
+        <TextFilters fields={FILTERS} items={load.data?.items} />
         <ChoiceFilter name="mode" label="Mode" choices={MODES} />
         <TimeRange fallback="7d" reload={load.reload} />
       </FilterBar>

@@ -7,7 +7,7 @@ import { Empty, Loaded } from '../ui/states.tsx';
 import { useLoad } from '../ui/use-load.ts';
 import { Chart } from './chart/chart.tsx';
 import type { Series } from './chart/series.tsx';
-import { FilterBar, TextFilter } from './filters.tsx';
+import { FilterBar, TextFilters } from './filters.tsx';
 import { groupBy } from './group-by.ts';
 import { usePlace } from './location.ts';
 import { Panel } from './parts.tsx';
@@ -103,14 +103,7 @@ export default function Quality({ tenant }: { tenant: string }): ReactNode {
     <>
       <SectionHeader title="Quality">The share of each dataset's records that passed its checks.</SectionHeader>
       <FilterBar>
-        {FILTERS.map(([field, label]) => (
-          <TextFilter
-            key={field}
-            name={field}
-            label={label}
-            suggestions={load.data?.items.map((each) => each[field])}
-          />
-        ))}
+        <TextFilters fields={FILTERS} items={load.data?.items} />
         <TimeRange fallback="all" reload={load.reload} />
       </FilterBar>
       <Loaded load={contracts}>

@@ -2,8 +2,7 @@ import { isName, NAME_RULE } from '@millrace/engine/model';
 import type { LinkDirection } from '@millrace/engine/wire';
 import { type ReactNode, useState } from 'react';
 import { client, explain } from '../state/session.ts';
-import { Button } from '../ui/button.tsx';
-import { Dialog } from '../ui/dialog.tsx';
+import { Dialog, SubmitOrCancel } from '../ui/dialog.tsx';
 import { Field, Input, Select } from '../ui/field.tsx';
 import { useAction } from '../ui/use-load.ts';
 
@@ -33,14 +32,7 @@ export function LinkDialog({
       title="New link"
       onClose={onClose}
       onSubmit={() => run(agree)}
-      actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={busy}>
-            Agree
-          </Button>
-        </>
-      }
+      actions={<SubmitOrCancel action="Agree" busy={busy} onCancel={onClose} />}
     >
       <Field label="Direction">
         {(props) => (

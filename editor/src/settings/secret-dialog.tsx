@@ -2,8 +2,7 @@ import { isName, NAME_RULE } from '@millrace/engine/model';
 import { type ClipboardEvent, type ReactNode, useState } from 'react';
 import { secretNames } from '../state/secrets.ts';
 import { client, explain } from '../state/session.ts';
-import { Button } from '../ui/button.tsx';
-import { Dialog } from '../ui/dialog.tsx';
+import { Dialog, SubmitOrCancel } from '../ui/dialog.tsx';
 import { Field, Input, Switch, TextArea } from '../ui/field.tsx';
 import { toast } from '../ui/toast.tsx';
 import { useAction } from '../ui/use-load.ts';
@@ -52,14 +51,7 @@ export function SecretDialog({
       title={existing ? `Replace ${existing}` : 'New secret'}
       onClose={onClose}
       onSubmit={() => run(save)}
-      actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={busy}>
-            Store
-          </Button>
-        </>
-      }
+      actions={<SubmitOrCancel action="Store" busy={busy} onCancel={onClose} />}
     >
       {!existing && (
         <Field label="Name" hint={`Nodes refer to it as secret://${name || 'name'}`} error={errors.name}>

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { explain } from '../state/session.ts';
 import { Button } from './button.tsx';
-import { Dialog } from './dialog.tsx';
+import { Dialog, SubmitOrCancel } from './dialog.tsx';
 import { Notice } from './states.tsx';
 import { useAction } from './use-load.ts';
 
@@ -55,14 +55,7 @@ export function ActionDialog({
       title={title}
       onClose={onClose}
       onSubmit={start}
-      actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={busy}>
-            {action}
-          </Button>
-        </>
-      }
+      actions={<SubmitOrCancel action={action} busy={busy} onCancel={onClose} />}
     >
       {children}
       {failure}

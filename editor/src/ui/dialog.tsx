@@ -1,5 +1,5 @@
 import { X } from 'lucide-react';
-import { type ReactNode, useId, useLayoutEffect, useRef } from 'react';
+import { type ComponentProps, type ReactNode, useId, useLayoutEffect, useRef } from 'react';
 import { create } from 'zustand';
 import { Button, IconButton } from './button.tsx';
 
@@ -39,6 +39,20 @@ export function Dialog({ title, wide, actions, children, onClose, onSubmit }: Di
   );
 }
 
+/** A dialog's usual `actions`. The other props go to the button that submits. */
+export const SubmitOrCancel = ({
+  action,
+  onCancel,
+  ...rest
+}: ComponentProps<typeof Button> & { action: string; onCancel(): void }): ReactNode => (
+  <>
+    <Button onClick={onCancel}>Cancel</Button>
+    <Button type="submit" variant="primary" {...rest}>
+      {action}
+    </Button>
+  </>
+);
+
 interface Question {
   title: string;
   body: ReactNode;
@@ -64,12 +78,11 @@ export function Confirmations(): ReactNode {
       onClose={answer(false)}
       onSubmit={answer(true)}
       actions={
-        <>
-          <Button onClick={answer(false)}>Cancel</Button>
-          <Button type="submit" variant={question.danger ? 'danger' : 'primary'}>
-            {question.action}
-          </Button>
-        </>
+        <SubmitOrCancel
+          action={question.action}
+          variant={question.danger ? 'danger' : 'primary'}
+          onCancel={answer(false)}
+        />
       }
     >
       <div>{question.body}</div>

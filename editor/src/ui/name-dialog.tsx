@@ -1,8 +1,7 @@
 import { isName, NAME_RULE } from '@millrace/engine/model';
 import { type ReactNode, useState } from 'react';
 import { explain } from '../state/session.ts';
-import { Button } from './button.tsx';
-import { Dialog } from './dialog.tsx';
+import { Dialog, SubmitOrCancel } from './dialog.tsx';
 import { Field, Input } from './field.tsx';
 import { useAction } from './use-load.ts';
 
@@ -27,14 +26,7 @@ export function NameDialog({
       title={title}
       onClose={onClose}
       onSubmit={submit}
-      actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={busy}>
-            Create
-          </Button>
-        </>
-      }
+      actions={<SubmitOrCancel action="Create" busy={busy} onCancel={onClose} />}
     >
       <Field label="Name" hint="It becomes part of URLs, so use no spaces." error={error}>
         {(props) => <Input {...props} value={name} onChange={({ target }) => setName(target.value)} />}

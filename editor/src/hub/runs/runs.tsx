@@ -8,7 +8,7 @@ import { Empty, Loaded } from '../../ui/states.tsx';
 import { type Column, Table, usePages } from '../../ui/table.tsx';
 import { useLoad } from '../../ui/use-load.ts';
 import { useRefresh } from '../../watch/use-refresh.ts';
-import { ChoiceFilter, FilterBar, TextFilter } from '../filters.tsx';
+import { ChoiceFilter, FilterBar, TextFilters } from '../filters.tsx';
 import { formatMoment } from '../format.ts';
 import { type Filters, hubPath, usePlace } from '../location.ts';
 import { RunPage } from './run-page.tsx';
@@ -80,14 +80,7 @@ function RunList({ tenant }: { tenant: string }): ReactNode {
       <SectionHeader title="Runs">Every pipeline's runs, wherever they ran, newest first.</SectionHeader>
       <FilterBar>
         <ChoiceFilter name="state" label="State" choices={[['', 'Any'], ...STATES]} />
-        {FILTERS.map(([field, label]) => (
-          <TextFilter
-            key={field}
-            name={field}
-            label={label}
-            suggestions={recent.data?.items.map(({ key }) => key[field])}
-          />
-        ))}
+        <TextFilters fields={FILTERS} items={recent.data?.items.map(({ key }) => key)} />
       </FilterBar>
       <RunTable key={JSON.stringify(filters)} tenant={tenant} filters={filters} />
     </>
