@@ -77,6 +77,8 @@ export interface RunCopy extends Pick<Run, 'key' | 'state' | 'history' | 'checkp
   readonly retryCount: number;
   /** Higher in a later copy. */
   readonly serial: number;
+  /** It was started by one of the tenant's events, so its transitions are not announced. */
+  readonly quiet?: boolean;
 }
 
 /** Where nodes report to. */

@@ -263,6 +263,23 @@ it('pauses between steps, blocks later runs when told to, and is not deployed aw
   await expect.poll(async () => (await ok(tenant.get('/usage'))).used).toMatchObject({ queuedBytes: 0, nodes: 0 });
 });
 
+it('starts no endless chain of runs from the events of runs', async ({ tenant, deploy }) => {
+  const network = await deploy({
+    nodes: {
+      heard: { type: 'events', types: ['state.transition', 'pipeline.audit'] },
+      intake: external,
+      step1: { type: 'pipeline', steps: { name: step('message.source') } },
+      out: external,
+    },
+    edges: edges('heard step1', 'intake step1', 'step1 out'),
+  });
+  await network.send('go');
+  // Two transitions, and the start and the end of the run and of its step.
+  expect(await network.receive(7)).toEqual(['intake', ...Array(6).fill('heard')]);
+  await expect.poll(async () => (await ok(tenant.get('/hub/runs?state=COMPLETED'))).items).toHaveLength(7);
+  expect((await network.status()).nodes.heard).toMatchObject({ sent: 6 });
+});
+
 it('backfills partitions in order, and lets parallel steps share a table key', async ({ deploy }) => {
   const adds = step(`{ await table.set('n', ((await table.get('n')) ?? 0) + 1); return null; }`);
   const sum = step(`message.attributes.partition + ' ' + (await table.get('n'))`, ['a', 'b', 'c']);
@@ -297,7 +314,7 @@ it('routes between steps, and sends many and large outputs once through a narrow
     edges: [...edges('intake step1'), { from: 'step1', to: 'out', maxDepth: 1200 }],
   });
   await network.send('go');
-  await expect.poll(async () => (await network.edge('step1', 'out')).depth).toBe(1000);
+  await expect.poll(async () => (await network.edge('step1', 'out')).depth).toBe(1200);
   expect(await runs(network)).toMatchObject([{ state: 'RUNNING', options: ['cancel'] }]);
   expect(await network.receive(3001)).toEqual([...numbered(3000), 'x'.repeat(300_000)]);
   await reaches(network, 'COMPLETED');

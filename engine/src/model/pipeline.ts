@@ -9,6 +9,8 @@ import type { HookMoment, JsonSchema, NodeFile, StepCheck } from './wire.ts';
 /** docs/limits.md states them. */
 export const PIPELINE_LIMITS = {
   steps: 100,
+  /** Of one run. */
+  parallelSteps: 16,
   hooks: 10,
   concurrency: 32,
   backfill: 1000,

@@ -1,15 +1,15 @@
 import { inspectOutputs } from '../library/outputs.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Message } from '../model/message.ts';
-import type { LiveNode } from '../networks/deployment.ts';
+import type { LiveEdge, LiveNode } from '../networks/deployment.ts';
 import { BATCH_MESSAGES } from '../runtime/instances.ts';
 import { Outbox } from '../runtime/outbox.ts';
 import type { Scope } from '../scope.ts';
-import { Redeployed } from '../store/store.ts';
+import { Redeployed, type Store } from '../store/store.ts';
 import { LeaseLost } from './errors.ts';
 import type { RunLease } from './lease.ts';
 import type { Pipeline } from './pipeline.ts';
-import { move, START } from './record.ts';
+import { move, START, stepIn } from './record.ts';
 import { FeedReader } from './segments.ts';
 
 /** The messages as the node sends them, through the schema and the auditor of its type. */
@@ -21,6 +21,14 @@ async function asSent(scope: Scope, node: LiveNode, messages: readonly Message[]
   const { results, error } = await inspectOutputs(inspector, node.name, { messages, hadEffect: true }, made);
   if (error) throw error;
   return results.flat() as Message[];
+}
+
+/** How many messages to read for the next commit, which checks for itself that they fit. */
+async function roomOn(store: Store, edges: readonly LiveEdge[]): Promise<number> {
+  const rooms = edges.map(
+    async ({ uid, maxDepth }) => maxDepth - Number(await store.redis.hget(store.key('edge', uid), 'depth')),
+  );
+  return Math.min(BATCH_MESSAGES, ...(await Promise.all(rooms)));
 }
 
 /** An operator paused the run while its outputs were being made ready. */
@@ -38,13 +46,17 @@ export async function deliver(lease: RunLease, { outlets }: Pipeline): Promise<b
     const deployment = await scope.deployments.find(lease.run.network);
     const node = deployment?.byUid(lease.run.node);
     if (!deployment || !node) throw new LeaseLost();
+    const edges = [...node.outputs.values()];
+    // As for any node, a cycle does not hold back what is already inside it.
+    const gates = edges.some(({ cycle }) => cycle) ? [] : edges;
+    const room = await roomOn(scope.store, gates);
+    if (room <= 0 && outlets.some(({ maker }) => maker === undefined || stepIn(lease.run, maker).sent > 0))
+      return false;
     if (!checked && scope.inspectors.of(node.sends))
       for await (const page of reader.all()) await asSent(scope, node, page);
     checked = true;
-    const edges = [...node.outputs.values()];
-    const most = edges.reduce((least, { maxDepth }) => Math.min(least, maxDepth), BATCH_MESSAGES);
     let cursor = lease.run.delivered ?? START;
-    const { messages, cursors } = await reader.read(cursor, edges.length > 0 ? most : 0);
+    const { messages, cursors } = await reader.read(cursor, edges.length > 0 ? room : 0);
     const outbox = new Outbox(deployment, { node });
     const { trackingId } = lease.run;
     const parents = [trackingId];
@@ -68,8 +80,7 @@ export async function deliver(lease: RunLease, { outlets }: Pipeline): Promise<b
         },
         {
           guard: deployment.guard,
-          // As for any node, a cycle does not hold back what is already inside it.
-          admit: outbox.sent > 0 && !edges.some(({ cycle }) => cycle) ? outbox.sent : undefined,
+          admit: outbox.sent > 0 && gates.length > 0 ? outbox.sent : undefined,
           ...outbox.contents(),
           counts: { sent: outbox.sent },
         },

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { nextStepState } from '../machines/run-step.ts';
 import { Outage } from '../model/errors.ts';
+import { PIPELINE_LIMITS } from '../model/pipeline.ts';
 import type { Failure } from '../model/wire.ts';
 import { Deployment } from '../networks/deployment.ts';
 import { failureOf } from '../runtime/failures.ts';
@@ -91,7 +92,7 @@ class Driver {
       if (isDone(record) || this.#attempts.has(name)) continue;
       const waitMs = (record.notBefore ?? 0) - Date.now();
       if (waitMs > 0) waits.push(waitMs);
-      else {
+      else if (this.#attempts.size < PIPELINE_LIMITS.parallelSteps) {
         const attempt = new Attempt(lease, step, () => this.#hooks.tell()).run();
         this.#attempts.set(
           name,

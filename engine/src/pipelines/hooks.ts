@@ -18,7 +18,7 @@ type Hook = Pipeline['hooks'][number];
 
 /** Brings the hub's copy of a run up to date. A copy that is newer stays. */
 export function mirror({ services, store }: Scope, run: RunRecord): Promise<void> {
-  const { key, state, history, changes, retryCount, failures, serial, steps } = run;
+  const { key, state, history, changes, retryCount, failures, serial, quiet, steps } = run;
   const checkpoints = steps
     .filter((step) => step.state === 'completed')
     .map(({ name, sent, endedAt = '' }) => ({ stage: name, position: { sent }, timestamp: Date.parse(endedAt) }))
@@ -32,6 +32,7 @@ export function mirror({ services, store }: Scope, run: RunRecord): Promise<void
     failures,
     checkpoints,
     serial,
+    quiet,
   });
 }
 

@@ -28,7 +28,7 @@ export class RunLease {
     this.#epoch = epoch;
     this.#turn = turn;
     // A renewal that fails is made good by the next, or else the commit finds that the lease is lost.
-    this.#heartbeat = setInterval(() => this.#renew().catch(() => {}), RUN_LEASE_MS / 6);
+    this.#heartbeat = setInterval(() => this.#renew().catch(() => {}), RUN_LEASE_MS / 6).unref();
   }
 
   /** Aborts when work on the run is of no more use. */

@@ -20,6 +20,8 @@ export interface StoredRun extends Run {
   readonly observedAt?: number;
   /** For a run that Millrace carries out itself: the serial of the engine's last copy. */
   readonly serial?: number;
+  /** Its transitions are not announced. */
+  readonly quiet?: boolean;
 }
 
 const appended = <Item>(items: readonly Item[], item: Item): Item[] => [...items, item].slice(-HUB_LIMITS.runItems);

@@ -102,7 +102,7 @@ export class Runs {
           keepMs: KEEP_MS.run,
           at: Date.parse(after.createdAt),
           indexes: indexesOf(FILTERING, valuesOf(after)),
-          events: eventsOf(before, after),
+          events: after.quiet ? [] : eventsOf(before, after),
           replaces: revision,
         });
       if (entries.length === 0 || (await journal.write(entries))) return outcome;
