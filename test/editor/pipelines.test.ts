@@ -56,6 +56,7 @@ it('draws a pipeline, deploys it, shows the step that fails, and resumes', async
   await node('read').click();
   await keyboard.press('a');
   await choose('processor');
+  await inspector.getByRole('heading', { name: 'processor', exact: true }).waitFor();
   await rename('load');
   await write('export default (');
   await node('load')

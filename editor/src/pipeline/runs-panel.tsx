@@ -25,7 +25,7 @@ const columnsFor = (tenant: string): Column<PipelineRun>[] => [
   {
     title: 'Run',
     cell: ({ id, key }) => (
-      <Link className="row-link" href={hubPath(tenant, ['runs', id])}>
+      <Link className="row-link" title={key.partition || key.runId} href={hubPath(tenant, ['runs', id])}>
         {key.partition || key.runId}
       </Link>
     ),
