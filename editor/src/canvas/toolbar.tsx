@@ -80,7 +80,9 @@ export const Toolbar = memo(function Toolbar(): ReactNode {
       <IconButton tip="top" icon={ZoomOut} label="Zoom out" onClick={() => flow.zoomOut()} />
       <IconButton tip="top" icon={Maximize} label="Fit to view" onClick={fit} />
       <IconButton tip="top" icon={Network} label="Lay out automatically" disabled={disabled} onClick={layOut} />
-      {!drawsSteps() && <IconButton tip="top" icon={StickyNote} label="Add a note" disabled={disabled} onClick={note} />}
+      {!drawsSteps() && (
+        <IconButton tip="top" icon={StickyNote} label="Add a note" disabled={disabled} onClick={note} />
+      )}
       <IconButton
         tip="top"
         icon={Trash2}
