@@ -28,7 +28,11 @@ it('describes in /openapi.json exactly the routes of the manual', async ({ serve
 it('describes requests and answers as they are', async ({ server, tenant, deploy }) => {
   const file = chain();
   file.nodes.poller = { type: 'http-poll', url: 'https://example.com/never-polled' };
+  const failing = { type: 'map', remove: ['day'], checks: { before: [{ rule: 'not-null', path: 'day' }] } };
+  file.nodes.job = { type: 'pipeline', steps: { failing } };
   const network = await deploy(file);
+  const [own] = (await ok(network.post('/nodes/job/backfill', { from: '1', to: '1' }))).runs;
+  await expect.poll(async () => (await ok(tenant.get(`/hub/runs/${own.id}/steps`))).state).toBe('FAILED');
   await ok(network.post('/nodes/poller/cursor/reset', { cursor: { id: '7' } }));
   await network.send('a', { body: 'b', group: 'g', attributes: { n: 1 } });
   await ok(network.post('/edges/intake/out/skip'));
@@ -50,6 +54,8 @@ it('describes requests and answers as they are', async ({ server, tenant, deploy
   );
   const hubPath = (path) =>
     path
+      .replace(`/runs/${id}/steps`, `/runs/${own.id}/steps`)
+      .replace('/out/runs', '/job/runs')
       .replace(`/runs/${id}`, `/runs/${run.id}`)
       .replace('/contracts/1', '/contracts/order')
       .replace(/hub\/lineage$/, '$&?dataset=order');
