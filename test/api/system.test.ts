@@ -30,11 +30,13 @@ it('describes requests and answers as they are', async ({ server, tenant, deploy
   file.nodes.poller = { type: 'http-poll', url: 'https://example.com/never-polled' };
   const failing = { type: 'map', remove: ['day'], checks: { before: [{ rule: 'not-null', path: 'day' }] } };
   file.nodes.job = { type: 'pipeline', steps: { failing } };
-  const network = await deploy(file);
+  const network = await deploy({ ...file, traces: { keepBodies: true } });
   const [own] = (await ok(network.post('/nodes/job/backfill', { from: '1', to: '1' }))).runs;
   await expect.poll(async () => (await ok(tenant.get(`/hub/runs/${own.id}/steps`))).state).toBe('FAILED');
   await ok(network.post('/nodes/poller/cursor/reset', { cursor: { id: '7' } }));
   await network.send('a', { body: 'b', group: 'g', attributes: { n: 1 } });
+  const [{ trackingId }] = (await ok(tenant.get('/traces?attribute=n&value=1'))).items;
+  const [{ kept: hop }] = (await ok(tenant.get(`/traces/${trackingId}`))).hops;
   await ok(network.post('/edges/intake/out/skip'));
   const [{ id }] = await network.deadLetters();
   await ok(tenant.put('/types/order', { schema: { type: 'object' }, sample: '{}', enforce: true }));
@@ -52,18 +54,23 @@ it('describes requests and answers as they are', async ({ server, tenant, deploy
       { type: 'quality', data: { ...about, total: 2, passed: 1, rules: [{ name: 'unique', passed: 1, failed: 1 }] } },
     ]),
   );
+  const hook = await ok(
+    tenant.post('/hub/subscriptions', { url: server.url, events: ['slo.breach'], secret: 'a'.repeat(32) }),
+  );
   const hubPath = (path) =>
     path
+      .replace(`/subscriptions/${id}`, `/subscriptions/${hook.id}`)
       .replace(`/runs/${id}/steps`, `/runs/${own.id}/steps`)
+      .replace(/traces$/, '$&?attribute=n&value=1')
       .replace('/out/runs', '/job/runs')
       .replace(`/runs/${id}`, `/runs/${run.id}`)
       .replace('/contracts/1', '/contracts/order')
       .replace(/hub\/lineage$/, '$&?dataset=order');
   const names = { tenant: tenant.name, network: 'main', node: 'out', from: 'intake', to: 'out', id };
-  const routes = await routesOf(server, { ...names, type: 'order', function: 'pass' });
+  const routes = await routesOf(server, { ...names, trackingId, hop, type: 'order', function: 'pass' });
   const schemaOf = ({ content }) => z.fromJSONSchema(content['application/json'].schema);
   for (const { method, path, operationId, responses } of routes) {
-    if (method !== 'GET' || ['getBulk', 'watchNetwork'].includes(operationId)) continue;
+    if (method !== 'GET' || ['getBulk', 'watchNetwork', 'getPrometheusMetrics'].includes(operationId)) continue;
     const answer = await ok(
       apiAt(server.url, server.adminKey).get(hubPath(path).replace('/out/cursor', '/poller/cursor')),
     );

@@ -37,7 +37,7 @@ const step = z.looseObject({
     })
     .optional()
     .meta({ title: 'Quality checks', description: 'A failing one fails the run.' }),
-  dataset: label.optional().meta({ title: 'Dataset', description: 'What lineage calls its output.' }),
+  outputDataset: label.optional().meta({ title: 'Output dataset', description: 'What lineage calls its output.' }),
 });
 
 const hook = z.strictObject({

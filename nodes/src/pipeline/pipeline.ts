@@ -27,7 +27,7 @@ const qualityCheck = (rules: readonly Rule[], threshold: number): QualityCheck =
 });
 
 function stepPlan(name: string, step: StepConfig): StepPlan {
-  const { dependsOn, disabled, retry, timeLimit, inputSchema, outputSchema, checks, dataset, ...node } = step;
+  const { dependsOn, disabled, retry, timeLimit, inputSchema, outputSchema, checks, outputDataset, ...node } = step;
   return {
     name,
     node: node as NodeFile,
@@ -39,7 +39,7 @@ function stepPlan(name: string, step: StepConfig): StepPlan {
     outputSchema: outputSchema as StepPlan['outputSchema'],
     before: checks?.before && qualityCheck(checks.before, checks.threshold),
     after: checks?.after && qualityCheck(checks.after, checks.threshold),
-    dataset,
+    dataset: outputDataset,
   };
 }
 
