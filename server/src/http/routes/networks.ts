@@ -2,6 +2,7 @@ import { MillraceError } from '@millrace/engine';
 import { z } from 'zod';
 import { checkAuditListeners } from '../audit-listeners.ts';
 import { etagOf, requiredVersion } from '../headers.ts';
+import { shownTo } from '../hide-secrets.ts';
 import { checkName, NETWORK_CONTENT, readNetwork, sendNetwork } from '../network-file.ts';
 import { NETWORK, type Route, route, TENANT } from '../route.ts';
 import { conditionHeaders, discardQuery, pageQuery } from '../schemas/requests.ts';
@@ -31,7 +32,7 @@ export const networkRoutes: readonly Route[] = [
       needs: 'read',
       rawAnswer: NETWORK_CONTENT,
     },
-    async ({ network, response }) => sendNetwork(response, await network.read()),
+    async (call) => sendNetwork(call.response, shownTo(call, await call.network.read())),
   ),
   route(
     {

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { checkAuditListeners } from '../audit-listeners.ts';
 import { checkBudget } from '../budgets.ts';
 import { etagOf, requiredVersion } from '../headers.ts';
+import { shownTo } from '../hide-secrets.ts';
 import { NETWORK_CONTENT, sendNetwork, validationFor } from '../network-file.ts';
 import { NETWORK, type Route, route } from '../route.ts';
 import { conditionHeaders, diffQuery, discardQuery, pageQuery, rollbackRequest } from '../schemas/requests.ts';
@@ -38,7 +39,7 @@ export const versionRoutes: readonly Route[] = [
       summary: 'Read one version of a network.',
       rawAnswer: NETWORK_CONTENT,
     },
-    async ({ network, params, response }) => sendNetwork(response, await network.read(versionIn(params.version))),
+    async (call) => sendNetwork(call.response, shownTo(call, await call.network.read(versionIn(call.params.version)))),
   ),
   route(
     {
@@ -49,10 +50,12 @@ export const versionRoutes: readonly Route[] = [
       query: diffQuery,
       answer: z.object({ changes: z.array(change) }),
     },
-    async ({ network, query }) => {
-      const after = await network.read(query.to);
+    async (call) => {
+      const { network, query } = call;
+      const after = shownTo(call, await network.read(query.to));
       const from = query.from ?? after.version - 1;
-      return { changes: diffNetworks(from === 0 ? { nodes: {} } : (await network.read(from)).file, after.file) };
+      const before = from === 0 ? { nodes: {} } : shownTo(call, await network.read(from)).file;
+      return { changes: diffNetworks(before, after.file) };
     },
   ),
   route(
