@@ -63,7 +63,7 @@ export async function startSink(answer) {
     if (!response.ok) throw new Error('refused with ' + response.status);
     return message;
   }`);
-  return { calls, node };
+  return { calls, node, url: `http://127.0.0.1:${server.address().port}/` };
 }
 
 /** An `it` whose `deploy` also shows what the network's tenant keeps in Redis and on disk. */

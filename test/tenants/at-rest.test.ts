@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { accept, browserAt, invite, newEmail } from '../api/people-support.ts';
-import { external, ONCE } from '../flows/support.ts';
+import { external, ONCE, startSink } from '../flows/support.ts';
 import { folder, server, socketOf } from '../host/support.ts';
 import { apiAt, chain, createTenant, ok, processor } from '../support/fixtures.ts';
 import { clientOf, contentsOf, filesIn, operatorOf, textOf } from './support.ts';
@@ -15,11 +15,72 @@ const disguises = (text: string) => [
   ...[0, 1, 2].map((skip) => Buffer.from(text.slice(skip)).toString('base64').slice(0, -4)),
 ];
 
+/** Leaves messages in nodes that hold or remember them, in kept traces, and in the checkpoints of a failed run. */
+async function fillNodes(running, tenant, mark) {
+  const failing = `export default (message, { log }) => {
+    log('${mark('step log')}');
+    throw new Error('${mark('step error')}');
+  }`;
+  const steps = {
+    first: processor(`export default () => ['${mark('checkpoint')}', '${mark('large checkpoint')}'.repeat(10000)]`),
+    second: { ...processor(failing), dependsOn: ['first'], retry: { attempts: 1 } },
+  };
+  const network = await tenant.deploy({
+    name: 'holding',
+    traces: { keepBodies: true },
+    nodes: {
+      door: { type: 'webhook', verify: 'token', secret: mark('webhook token'), keepHeaders: ['x-note'] },
+      once: { type: 'dedupe', key: 'body.id' },
+      gather: { type: 'batch', key: 'body.id', wait: '1h' },
+      job: { type: 'pipeline', partition: '{{ body.day }}', steps },
+      out: external,
+    },
+    edges: ['door once', 'once gather', 'once job', 'gather out'].map((ends) => {
+      const [from, to] = ends.split(' ');
+      return { from, to };
+    }),
+  });
+  const body = { id: mark('remembered key'), day: mark('partition'), note: mark('webhook body, held and kept') };
+  const headers = { 'x-note': mark('kept header'), 'idempotency-key': mark('delivery id') };
+  const door = apiAt(`${running.url}/v1/webhooks/${tenant.name}/holding/door`, mark('webhook token'));
+  const [trackingId] = (await ok(door.post('', body, headers))).trackingIds;
+
+  await expect.poll(network.status).toMatchObject({ nodes: { gather: { held: 1 } } });
+  await expect
+    .poll(() => ok(tenant.get('/hub/runs?pipeline=job')))
+    .toMatchObject({ items: [{ state: 'FAILED', key: { partition: body.day }, checkpoints: [{ stage: 'first' }] }] });
+  const [{ kept }] = (await ok(tenant.get(`/traces/${trackingId}`))).hops;
+  expect(await ok(tenant.get(`/traces/${trackingId}/hops/${kept}`))).toMatchObject({ body: JSON.stringify(body) });
+}
+
+/** Stores a record of each kind, and leaves an event undelivered with a subscription. */
+async function fillHub(tenant, mark) {
+  const post = (path, body) => ok(tenant.post(`/hub/${path}`, body, { 'idempotency-key': mark('report key') + path }));
+  const scope = { environment: mark('environment'), dataset: mark('dataset'), pipeline: mark('pipeline') };
+  const key = { ...scope, partition: mark('reported partition'), runId: mark('run id') };
+  const sink = await startSink(() => 503);
+  await post('subscriptions', {
+    url: `${sink.url}${mark('subscription URL')}`,
+    events: ['state.transition'],
+    environment: scope.environment,
+    secret: mark('subscription secret'),
+  });
+  await post('transitions', { key, state: 'RUNNING', reason: mark('reason') });
+  await post('checkpoints', { key, stage: mark('stage'), position: mark('position') });
+  await post('failures', { key, reason: mark('failure') });
+  await post('metrics', { ...scope, name: mark('metric'), value: 1, unit: 'COUNT', tags: { tag: mark('tag') } });
+  const fields = [{ source: mark('source field'), destination: mark('destination field') }];
+  await post('lineage', { source: mark('source'), destination: scope.dataset, fields, transformation: mark('query') });
+  await post('quality', { ...scope, total: 1, passed: 1, rules: [{ name: mark('rule'), passed: 1, failed: 0 }] });
+  await ok(tenant.put('/hub/contracts/agreed', { schema: { const: mark('contract') } }));
+  await expect.poll(() => sink.calls[0]?.body).toContain(mark('reason'));
+}
+
 it('keeps no body, table value, secret, password or key in the clear, in Redis or the data folder', async () => {
   const hidden: Record<string, string> = {};
   const mark = (what: string) => (hidden[what] ??= randomBytes(16).toString('hex'));
   const data = await folder();
-  const running = await server({ data, env: { SHOP_TOKEN: mark('granted variable') } });
+  const running = await server({ data, allowEgress: ['127.0.0.1'], env: { SHOP_TOKEN: mark('granted variable') } });
   const redis = clientOf(socketOf(data));
   await redis.config('SET', 'rdbcompression', 'no');
   const [tenant, peer] = [await createTenant(running, 'in-the-clear'), await createTenant(running)];
@@ -68,6 +129,9 @@ it('keeps no body, table value, secret, password or key in the clear, in Redis o
   expect(messages).toMatchObject([{ body: hidden.body }]);
   await ok(network.post('/nodes/out/ack', { receipt, send: [{ body: mark('reply') }] }));
   await ok(network.post('/nodes/out/nack', { receipt: (await network.lease()).receipt, error: mark('nack') }));
+
+  await fillNodes(running, tenant, mark);
+  await fillHub(tenant, mark);
 
   const invitation = await invite(tenant, newEmail(), 'admin');
   const joined = await accept(running, invitation, mark('password'));

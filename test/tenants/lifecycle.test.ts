@@ -121,6 +121,52 @@ it('runs a tenant on a Redis of its own, whose outage touches no one else', asyn
   expect(first.output() + second.output()).not.toContain('own-password');
 }, 60_000);
 
+it('covers webhooks, pipelines, the hub and subscriptions with the same controls', async () => {
+  const [store, own, sink] = await Promise.all([redis(), redis(), startSink(() => 200)]);
+  const running = await server({ redis: store.url, data: await folder(), allowEgress: ['127.0.0.1'] });
+  const tenant = await ok(apiAt(running.url, running.adminKey).post('/v1/tenants', { name: 'apart', redis: own.url }));
+  const operator = operatorOf(running, tenant);
+  const network = networkAt(running.url, 'apart', 'main', tenant.key);
+  const file = chain({ type: 'pipeline', steps: { call: { type: 'http-request', url: sink.url } } });
+  file.nodes.intake = { type: 'webhook', verify: 'token', secret: 'token' };
+  await network.redeploy({ ...file, traces: { keepBodies: true } });
+  await ok(operator.post('/hub/subscriptions', { url: sink.url, events: ['state.transition'], secret: 'signing' }));
+  const knock = () => apiAt(`${running.url}/v1/webhooks/apart/main/intake`, 'token').post('', '"knock"');
+  const subscription = async () => (await ok(operator.get('/hub/subscriptions'))).items[0];
+  const runs = async () => (await ok(operator.get('/hub/runs?pipeline=step1'))).items;
+
+  await ok(knock());
+  await network.receive(1);
+  await expect.poll(() => sink.calls.at(-1)?.body).toContain('COMPLETED');
+  await expect.poll(subscription).toMatchObject({ pending: 0 });
+  const [shared, apart] = [clientOf(store.url), clientOf(own.url)];
+  const id = await idOf(shared, tenant);
+  expect(await shared.keys(`millrace:{${id}}*`)).toEqual([]);
+
+  const delivered = sink.calls.length;
+  await ok(operator.patch('', { egress: { allow: [] } }));
+  await ok(knock());
+  await expect.poll(subscription).toMatchObject({ error: { code: 'EGRESS_REFUSED' } });
+  await expect.poll(runs, { timeout: 15_000 }).toMatchObject([{ state: 'FAILED' }, { state: 'COMPLETED' }]);
+
+  await ok(operator.patch('', { suspended: true }));
+  await ok(operator.patch('', { egress: null }));
+  expect(await refusal(knock())).toEqual([403, 'TENANT_SUSPENDED']);
+  await ok(operator.post(`/hub/runs/${(await runs())[0].id}/resume`));
+  await ok(operator.post(`/hub/subscriptions/${(await subscription()).id}/retry`));
+  const neighbour = await (await createTenant(running)).deploy(chain(passOn));
+  await neighbour.send('meanwhile');
+  await neighbour.receive(1);
+  expect(sink.calls).toHaveLength(delivered);
+  await ok(operator.patch('', { suspended: false }));
+  await network.receive(1);
+  await expect.poll(() => sink.calls.filter(({ body }) => body.includes('COMPLETED'))).toHaveLength(2);
+
+  expect(await ok(operator.delete())).toEqual({ erased: true });
+  expect(await refusal(knock())).toEqual([404, 'HOOK_NOT_FOUND']);
+  expect([await apart.dbsize(), await keysWith(shared, id)]).toEqual([0, []]);
+}, 60_000);
+
 it('rotates the master key under a running server', async () => {
   const data = await folder();
   const running = await server({ data });
