@@ -1,9 +1,11 @@
 import { mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Redis } from 'ioredis';
 import { expect, onTestFinished } from 'vitest';
 import { LOOPBACK, service } from '../faults/support.ts';
 import { apiAt, chain, itWith, ok, processor } from '../support/fixtures.ts';
+import { startRedis } from '../support/redis.ts';
 import { edges, external, numbered, startSink } from './support.ts';
 
 const it = itWith({ allowEgress: LOOPBACK });
@@ -32,6 +34,13 @@ function deferred() {
 }
 
 const act = (tenant, { id }, action) => tenant.post(`/hub/runs/${id}/${action}`);
+
+async function grantedFolder(server, tenant) {
+  const folder = await mkdtemp(join(tmpdir(), 'millrace-pipeline-'));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  await ok(apiAt(tenant.url, server.adminKey).patch('', { grants: { folders: [folder] } }));
+  return folder;
+}
 
 /** A step that calls a service of the test's, and fails while that answers false. */
 async function asking(answer) {
@@ -164,10 +173,8 @@ it('loses nothing by a restart that a step remembers having seen, or has deleted
   tenant,
   deploy,
 }) => {
-  const folder = await mkdtemp(join(tmpdir(), 'millrace-pipeline-'));
-  onTestFinished(() => rm(folder, { recursive: true }));
+  const folder = await grantedFolder(server, tenant);
   await writeFile(join(folder, 'one.txt'), 'one');
-  await ok(apiAt(tenant.url, server.adminKey).patch('', { grants: { folders: [folder] } }));
   const steps = {
     poll: { type: 'folder-poll', folder, settle: '0s', after: 'delete' },
     fresh: { type: 'dedupe', key: 'attributes.fileName', dependsOn: ['poll'] },
@@ -181,6 +188,51 @@ it('loses nothing by a restart that a step remembers having seen, or has deleted
   await ok(act(tenant, run, 'restart'));
   expect(await network.receive(1)).toEqual(['one']);
   expect(byStep(await reaches(network, 'COMPLETED'), 'sent')).toEqual({ poll: 1, fresh: 1, load: 1 });
+});
+
+it('polls again, once, a page of several segments', async ({ server, tenant, deploy }) => {
+  const folder = await grantedFolder(server, tenant);
+  const poll = { type: 'folder-poll', folder, settle: '0s' };
+  const network = await deploy(piped({ poll, load: step(fails('bug'), ['poll'], ONCE) }));
+  await writeFile(join(folder, 'earlier.txt'), 'earlier');
+  await network.send('tick');
+  await reaches(network, 'FAILED');
+  const names = numbered(20).map((name) => name.padStart(2, '0'));
+  for (const name of names) await writeFile(join(folder, name), 'x'.repeat(250_000));
+  await network.send('tick');
+  const run = await reaches(network, 'FAILED', 1);
+  await network.redeploy(piped({ poll, load: step('message.attributes.fileName', ['poll']) }));
+  await ok(act(tenant, run, 'restart'));
+  expect(byStep(await reaches(network, 'COMPLETED', 1), 'sent')).toEqual({ poll: 20, load: 20 });
+  expect(await network.receive(20)).toEqual(names);
+});
+
+it('polls again under a new name, if the step keeps its id', async ({ server, tenant, deploy }) => {
+  const folder = await grantedFolder(server, tenant);
+  await writeFile(join(folder, 'one.txt'), 'one');
+  const poll = { type: 'folder-poll', folder, settle: '0s' };
+  const network = await deploy(piped({ poll, load: step(fails('bug'), ['poll'], ONCE) }));
+  await network.send('tick');
+  const run = await reaches(network, 'FAILED');
+  await network.redeploy(piped({ extract: { ...poll, id: 'poll' }, load: step('message', ['extract']) }));
+  await ok(act(tenant, run, 'resume-unchanged'));
+  expect(byStep(await reaches(network, 'COMPLETED'), 'sent')).toEqual({ extract: 1, load: 1 });
+  expect(await network.receive(1)).toEqual(['one']);
+});
+
+it('polls again without losing the entries of a stream that it has acked', async ({ tenant, deploy }) => {
+  const { port, stop } = await startRedis();
+  onTestFinished(stop);
+  const producer = new Redis(port, '127.0.0.1');
+  await producer.xadd('readings', '*', 'text', 'one').finally(() => producer.disconnect());
+  const poll = { type: 'redis-stream', host: '127.0.0.1', port, tls: 'off', stream: 'readings', field: 'text' };
+  const network = await deploy(piped({ poll, load: step(fails('bug'), ['poll'], ONCE) }));
+  await network.send('tick');
+  const run = await reaches(network, 'FAILED');
+  await network.redeploy(piped({ poll, load: step('message', ['poll']) }));
+  await ok(act(tenant, run, 'restart'));
+  expect(byStep(await reaches(network, 'COMPLETED'), 'sent')).toEqual({ poll: 1, load: 1 });
+  expect(await network.receive(1)).toEqual(['one']);
 });
 
 it('stops at a failing check or a broken contract, before the step acts', async ({ tenant, deploy }) => {

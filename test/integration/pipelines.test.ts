@@ -8,7 +8,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vites
 import { example } from '../cli/support.ts';
 import { LOOPBACK, service } from '../faults/support.ts';
 import { redis, server } from '../host/support.ts';
-import { createTenant, ok } from '../support/fixtures.ts';
+import { chain, createTenant, ok, processor } from '../support/fixtures.ts';
 import { sftpPlace } from './support/file-places.ts';
 import { startPostgres } from './support/postgres.ts';
 
@@ -159,4 +159,21 @@ describe.skipIf(!existsSync(WEATHER))('the nightly example, on the weather data'
     await job.reaches({ state: 'COMPLETED' });
     await expectReport('restarted');
   });
+});
+
+it('writes the rows ahead of a bad one once, however often the step is tried', async () => {
+  const database = await startPostgres();
+  onTestFinished(() => database.stop());
+  await database.sql('CREATE TABLE loaded (n int)');
+  const load = { type: 'sql-write', ...database.settings, table: 'loaded', retry: { attempts: 3, delay: '10ms' } };
+  const rows = processor(`export default () => ['{"n":1}', '{"n":2}', 'not JSON']`);
+  const tenant = await createTenant(await server({ allowEgress: LOOPBACK }));
+  const network = await tenant.deploy(
+    chain({ type: 'pipeline', steps: { rows, load: { ...load, dependsOn: ['rows'] } } }),
+  );
+  await network.send('go');
+  const run = async () => (await ok(network.get('/nodes/step1/runs'))).items[0];
+  await expect.poll(run).toMatchObject({ state: 'FAILED', failedStep: 'load' });
+  expect((await database.sql('SELECT n FROM loaded ORDER BY n')).join()).toBe('1,2');
+  expect((await run()).steps[1]).toMatchObject({ attempts: 3, received: 2 });
 });

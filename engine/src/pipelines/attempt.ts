@@ -114,7 +114,7 @@ export class Attempt {
   async #work(): Promise<void> {
     const [lease, step] = [this.#lease, this.#step];
     const { scope, run } = lease;
-    await rewind(lease, step);
+    await rewind(lease, step, this.#signal);
     const setup = await setupOf(scope, run.network, step);
     const { round, trouble } = this.#record;
     const reader = new FeedReader(
@@ -169,6 +169,7 @@ export class Attempt {
       notify(run, 'after-step', record);
     }, extras);
     if (refusal?.refused === 'table-full') throw tableFull();
+    if (stretch.failure && !refusal && !yielding) throw stretch.failure;
     this.#contended = refusal !== undefined;
     for (const until = performance.now() + stretch.pauseMs; lease.mayWork && performance.now() < until; )
       await sleep(Math.min(until - performance.now(), WAKE_MS), undefined, { signal: this.#signal });

@@ -88,7 +88,9 @@ export function act(telemetry: Telemetry, run: RunRecord, action: PipelineAction
     const earlier = new Map(run.steps.map((step) => [step.name, step]));
     run.steps = pipeline.steps.map((step) => {
       const was = earlier.get(step.name);
-      if (!was || !kept.has(step.name)) return freshStep(step, functions, was);
+      // A step that was renamed and kept its id still has its memory, and so must take back what it did to that.
+      if (!was || !kept.has(step.name))
+        return freshStep(step, functions, run.steps.find(({ uid }) => uid === step.uid) ?? was);
       if (was.state === 'completed') return was;
       const afresh = { trouble: undefined, notBefore: undefined, endedAt: undefined, losses: 0 };
       return {

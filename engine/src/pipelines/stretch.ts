@@ -62,6 +62,8 @@ export class Stretch {
   #pressing = false;
   /** How long the node asked to wait before it is run again. */
   pauseMs = 0;
+  /** Why a sink stopped part-way through a batch. What it wrote before that is to be committed first. */
+  failure: Error | undefined;
 
   constructor(rig: Rig, uploads: Uploads, from: StepRecord) {
     const { store } = rig.scope;
@@ -98,7 +100,8 @@ export class Stretch {
     const inspector = scope.inspectors.of(step.sends);
     const work = { messages, hadEffect: true };
     const { results, error } = inspector ? await inspectOutputs(inspector, step.name, work, made) : made;
-    if (error) throw error;
+    if (error && (step.nodeType.category !== 'sink' || results.length === 0)) throw error;
+    this.failure = error;
     await scope.turn();
     const items: Item[][] = [];
     for (const [index, outputs] of results.entries()) {
@@ -112,7 +115,7 @@ export class Stretch {
     }
     await this.#keep(items.flat());
     this.pauseMs = bench.again?.afterMs ?? 0;
-    this.#pressing ||= bench.hadEffect || bench.again !== undefined;
+    this.#pressing ||= bench.hadEffect || bench.again !== undefined || error !== undefined;
     return true;
   }
 

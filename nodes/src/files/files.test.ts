@@ -89,6 +89,13 @@ it('pages through a large folder in order', async () => {
   expect(left.length).toBeGreaterThan(2);
 });
 
+it('counts a page as an outside effect as soon as its files are bound to be deleted', async () => {
+  const { poll, at } = await polled({ settle: '0s', after: 'delete' });
+  await writeFile(at('a'), 'a');
+  const effect = vi.fn();
+  expect(await poll(async () => expect(effect).toHaveBeenCalled(), { effect })).toEqual(['a']);
+});
+
 it('drops what it read of a file that changed meanwhile', async () => {
   const { poll, at } = await polled({ settle: '0s' });
   await writeFile(at('a'), 'half');

@@ -131,6 +131,8 @@ export class FilePoller implements NodeInstance {
         ? await this.#intake.clear(file, state, tools)
         : await this.#intake.take(file, state, tools);
       if (next !== state) ledger.set(file, next);
+      // From the next commit on the file may be gone, so a pipeline must not count on reading it again.
+      if (next === 'owed') tools.effect();
       if (!output) continue;
       outputs.push(output);
       if (typeof output.body === 'string') bytes += output.body.length;
