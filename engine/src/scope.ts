@@ -86,7 +86,7 @@ export class Scope {
 
   /** To be awaited before work that keeps the main thread busy. */
   turn(): Promise<void> | undefined {
-    return this.services.turns.take(this.store.tenant.id);
+    return this.services.turns.take(this.store);
   }
 
   /** Commits, and starts on the lanes that the outputs wake without waiting to hear of them. */

@@ -3,12 +3,28 @@ const COMPANY_MS = 2000;
 /** A tenant that has lately taken more than this part of the main thread's time is heavy. */
 const SHARE = 0.25;
 /** How far past its share a light tenant may be, and the most that is held against a heavy one. */
-const LEEWAY_MS = 100;
+const LEEWAY_MS = 50;
 const MOST_DEBT_MS = 300;
 /** A light tenant's next step mostly follows within this time, after a trip to Redis or the sandbox. */
 const NEXT_STEP_MS = 10;
 
+/** Nobody waits long for a turn this short, so it is not held against its tenant. */
+const FREE_MS = 1;
+/** A heavy tenant has a turn at least this often. */
+const LONGEST_WAIT_MS = 50;
+const RECHECK_MS = 1;
+
+/** A tenant, and how many of its scripts Redis has yet to answer. */
+interface Taker {
+  readonly tenant: { readonly id: string };
+  readonly scripts: number;
+}
+
 interface Line {
+  readonly taker: Taker;
+  servedAt: number;
+  /** It stays so until it has nothing left to do. */
+  isHeavy: boolean;
   readonly waiting: (() => void)[];
   /** When its turns so far will have come down to its share. */
   evenAt: number;
@@ -27,12 +43,13 @@ export class Turns {
   #serving = false;
   #wake: NodeJS.Timeout | undefined;
 
-  take(tenantId: string): Promise<void> | undefined {
+  take(taker: Taker): Promise<void> | undefined {
+    const tenantId = taker.tenant.id;
     const now = performance.now();
     if (tenantId !== this.#last.tenantId) this.#sharedUntil = this.#last.at + COMPANY_MS;
     this.#last = { tenantId, at: now };
     if (now > this.#sharedUntil && !this.#lines.get(tenantId)?.waiting.length) return undefined;
-    const line = this.#lines.get(tenantId) ?? { waiting: [], evenAt: 0 };
+    const line = this.#lines.get(tenantId) ?? { taker, waiting: [], evenAt: 0, servedAt: 0, isHeavy: false };
     this.#lines.set(tenantId, line);
     return new Promise((resolve) => {
       line.waiting.push(resolve);
@@ -44,22 +61,27 @@ export class Turns {
     if (this.#serving) return;
     clearTimeout(this.#wake);
     const now = performance.now();
-    let heavy: [string, Line] | undefined;
+    let isAnyWaiting = false;
     for (const [tenantId, line] of this.#lines) {
       if (line.waiting.length === 0) {
-        if (line.evenAt <= now) this.#lines.delete(tenantId);
-      } else if (line.evenAt - now > LEEWAY_MS) {
-        heavy ??= [tenantId, line];
-      } else {
-        this.#lastLight = { line, at: now };
-        this.#give(tenantId, line);
-        return;
+        if (line.evenAt <= now && line.taker.scripts === 0) this.#lines.delete(tenantId);
+        continue;
       }
+      isAnyWaiting = true;
+      line.isHeavy ||= line.evenAt - now > LEEWAY_MS;
+      if (!line.isHeavy) this.#lastLight = { line, at: now };
+      else if (this.#standsBack(line, now)) continue;
+      this.#give(tenantId, line);
+      return;
     }
-    if (!heavy) return;
-    const waitMs = this.#lastLight.line === heavy[1] ? 0 : this.#lastLight.at + NEXT_STEP_MS - now;
-    if (waitMs > 0) this.#wake = setTimeout(() => this.#serve(), waitMs);
-    else this.#give(...heavy);
+    if (isAnyWaiting) this.#wake = setTimeout(() => this.#serve(), RECHECK_MS);
+  }
+
+  /** A heavy tenant waits for a light one's next step, and for Redis to finish its own earlier scripts. */
+  #standsBack(line: Line, now: number): boolean {
+    if (now > line.servedAt + LONGEST_WAIT_MS) return false;
+    const light = this.#lastLight;
+    return line.taker.scripts > 0 || (light.line !== line && now < light.at + NEXT_STEP_MS);
   }
 
   /** Promises settle between two immediates, so the second sees how long the turn took. */
@@ -74,7 +96,9 @@ export class Turns {
     });
     setImmediate(() => {
       const now = performance.now();
-      line.evenAt = Math.min(Math.max(line.evenAt, began) + (now - began) / SHARE, now + MOST_DEBT_MS);
+      const owed = Math.max(0, now - began - FREE_MS) / SHARE;
+      line.evenAt = Math.min(Math.max(line.evenAt, began) + owed, now + MOST_DEBT_MS);
+      line.servedAt = now;
       this.#serving = false;
       this.#serve();
     });

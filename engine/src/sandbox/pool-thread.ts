@@ -9,6 +9,7 @@ import { ACTIVITY, CLAIM, type Fault, type FromThread, LOAD_MS, type ThreadData,
 const STALL_MS = LIMITS.sliceMs + 200;
 /** How long past its own limits a thread may stay in one slice before it is ended. */
 const KILL_AFTER_MS = LOAD_MS + 5000;
+const NOTCH_MS = 1000;
 const LAST_RUN = 2 ** 31 - 1;
 
 const sharedCells = (count: number): Int32Array => new Int32Array(new SharedArrayBuffer(count * 4));
@@ -54,11 +55,14 @@ export class PoolThread {
 
   /** Whether it has been asked to run at a lower priority, which cannot be undone. */
   get givesWay(): boolean {
-    return Atomics.load(this.#activity, ACTIVITY.giveWay) === 1;
+    return Atomics.load(this.#activity, ACTIVITY.giveWay) > 0;
   }
 
-  giveWay(): void {
-    Atomics.store(this.#activity, ACTIVITY.giveWay, 1);
+  /** The longer one slice has held it, the further. */
+  giveWay(now: number): void {
+    const notches = Math.ceil((now - this.#seen.at) / NOTCH_MS);
+    if (notches > Atomics.load(this.#activity, ACTIVITY.giveWay))
+      Atomics.store(this.#activity, ACTIVITY.giveWay, notches);
   }
 
   worksOnlyFor(tenant: string): boolean {

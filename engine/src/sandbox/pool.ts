@@ -125,7 +125,7 @@ export class Pool {
       const tenancy = thread.inspect(now);
       if (!tenancy) continue;
       this.#holders.set(thread, { tenancy, until: now + HOLD_MS });
-      if (now < this.#sharedUntil) thread.giveWay();
+      if (now < this.#sharedUntil) thread.giveWay(now);
       if (!wasStalled) thread.withdraw((job) => job.tenancy !== tenancy);
     }
     if (this.#threads.every((thread) => thread.load === 0)) {

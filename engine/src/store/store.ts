@@ -19,6 +19,8 @@ export class Store {
   tenant: Tenant;
   /** Once set, nothing more is written, so work in flight leaves no key behind. */
   deleted = false;
+  /** The scripts that Redis has yet to answer. */
+  scripts = 0;
 
   constructor(redis: Redis, tenant: Tenant) {
     this.redis = redis;
@@ -32,7 +34,10 @@ export class Store {
   async run<Reply extends object>(script: Script, request: object, data?: readonly string[]): Promise<Answer<Reply>> {
     if (this.deleted) throw tenantDeleted();
     const { id, quota } = this.tenant;
-    const answer = await runScript<Reply>(this.redis, id, script, { ...request, quota }, data);
+    this.scripts++;
+    const answer = await runScript<Reply>(this.redis, id, script, { ...request, quota }, data).finally(
+      () => this.scripts--,
+    );
     if ('redeployed' in answer.reply) throw new Redeployed();
     return answer;
   }
