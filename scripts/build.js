@@ -5,7 +5,7 @@ import { clientTypes } from './build/client-types.js';
 const targets = {
   'sandbox-worker': () => bundle('sandbox-worker', 'engine/src/sandbox/worker.ts'),
   cli: () => bundle('cli', 'server/src/cli/main.ts'),
-  client: () => bundle('client', 'client/src/index.ts'),
+  client: () => bundle('client', 'client/src/index.ts', { portable: true }),
   'client-types': clientTypes,
 };
 

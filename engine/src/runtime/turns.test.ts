@@ -24,11 +24,11 @@ it('lets a light tenant pass a heavy one whose scripts are still with Redis, and
     served.push(who.tenant.id);
     for (const until = performance.now() + ms; performance.now() < until; );
   };
-  const first = work(heavy, 40);
+  const first = Promise.all(Array.from({ length: 5 }, () => work(heavy, 15)));
   const rest = [work(heavy, 0), work(heavy, 0)];
   await first;
   await Promise.all([...rest, work(light, 0)]);
-  expect(served).toHaveLength(4);
+  expect(served).toHaveLength(8);
   expect(served.at(-1)).toBe('heavy');
 });
 

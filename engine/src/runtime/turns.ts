@@ -3,13 +3,15 @@ const COMPANY_MS = 2000;
 /** A tenant that has lately taken more than this part of the main thread's time is heavy. */
 const SHARE = 0.25;
 /** How far past its share a light tenant may be, and the most that is held against a heavy one. */
-const LEEWAY_MS = 50;
+const LEEWAY_MS = 120;
 const MOST_DEBT_MS = 300;
 /** A light tenant's next step mostly follows within this time, after a trip to Redis or the sandbox. */
 const NEXT_STEP_MS = 10;
 
 /** Nobody waits long for a turn this short, so it is not held against its tenant. */
 const FREE_MS = 1;
+/** A longer turn may have been held up by the operating system or the garbage collector. */
+const MOST_CHARGED_MS = 15;
 /** A heavy tenant has a turn at least this often. */
 const LONGEST_WAIT_MS = 50;
 const RECHECK_MS = 1;
@@ -96,7 +98,7 @@ export class Turns {
     });
     setImmediate(() => {
       const now = performance.now();
-      const owed = Math.max(0, now - began - FREE_MS) / SHARE;
+      const owed = Math.max(0, Math.min(now - began, MOST_CHARGED_MS) - FREE_MS) / SHARE;
       line.evenAt = Math.min(Math.max(line.evenAt, began) + owed, now + MOST_DEBT_MS);
       line.servedAt = now;
       this.#serving = false;

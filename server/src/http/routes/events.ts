@@ -1,11 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { NetworkStatus } from '@millrace/engine';
 import type { Response } from 'express';
 import { z } from 'zod';
 import { checkNotLapsed } from '../lapse.ts';
 import { problemOf } from '../problem.ts';
 import { NETWORK, type Route, route } from '../route.ts';
 
-const PERIOD_MS = 500;
+/** A status costs Redis and the reader in step with its size, so a large network's comes less often. */
+const periodMs = ({ nodes, edges }: NetworkStatus): number =>
+  Math.min(Math.max(Object.keys(nodes).length + edges.length, 500), 2000);
 
 function emit(response: Response, name: string, data: object): void {
   response.write(`event: ${name}\ndata: ${JSON.stringify(data)}\n\n`);
@@ -17,7 +20,7 @@ export const eventRoutes: readonly Route[] = [
       id: 'watchNetwork',
       method: 'get',
       path: `${NETWORK}/events`,
-      summary: 'Server-sent events: `status` about twice a second, and `problem` if the stream cannot go on.',
+      summary: 'Server-sent events: `status` up to twice a second, and `problem` if the stream cannot go on.',
       needs: 'read',
       rawAnswer: { 'text/event-stream': z.string() },
     },
@@ -28,7 +31,7 @@ export const eventRoutes: readonly Route[] = [
       emit(response, 'status', first);
       try {
         while (request.method === 'GET') {
-          await sleep(PERIOD_MS);
+          await sleep(periodMs(first));
           if (response.destroyed || stopping.aborted) break;
           checkNotLapsed(response);
           // Each status replaces the last, so a slow reader loses nothing by missing some.
