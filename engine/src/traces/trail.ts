@@ -6,6 +6,8 @@ import { addId, addOffset, type IdRuns, type Runs } from './runs.ts';
 import type { Segment, Sent, TracePart, TraceWrite } from './segment.ts';
 
 const ERROR_LENGTH = 500;
+const ZERO = '0'.charCodeAt(0);
+const LARGEST_UNIT = 1e9;
 
 interface Tracked {
   readonly trackingId: string;
@@ -108,9 +110,13 @@ export class Trail {
 
   /** The part for the id's origin. Its offset is left in `#offset`, as this runs several times for every message. */
   #locate(id: string): TracePart {
-    const dash = id.lastIndexOf('-');
-    // The commit writes this as a number after its checks, so it must be one whatever the id.
-    const offset = Number(id.slice(dash + 1)) || 0;
+    let dash = id.length - 1;
+    let offset = 0;
+    for (let unit = 1; unit <= LARGEST_UNIT; unit *= 10, dash--) {
+      const digit = id.charCodeAt(dash) - ZERO;
+      if (!(digit >= 0 && digit <= 9)) break;
+      offset += digit * unit;
+    }
     let part = this.#part;
     if (part?.origin.length !== dash || !id.startsWith(part.origin)) {
       const origin = id.slice(0, dash);

@@ -158,5 +158,9 @@ for _, target in ipairs(woken) do
   local offer = request.adopt and #outcome.adopted < request.adopt.lanes and tryLease(target, request.adopt)
   if offer then outcome.adopted[#outcome.adopted + 1] = offer else announce(target) end
 end
-if request.trace then trimTelemetry(traces.write(request.networkUid, request.trace, request.frames)) end
+if request.trace then
+  -- Weighing all telemetry asks Redis about its memory, which is too slow to do for every line.
+  local bytes, entered = traces.write(request.networkUid, request.trace, request.frames)
+  if entered then trimTelemetry(bytes) end
+end
 return reply(outcome)

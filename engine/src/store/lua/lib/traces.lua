@@ -117,7 +117,8 @@ function traces.keepFrames(networkUid, serial, frames)
   return bytes, spilled
 end
 
--- Writes a commit's `trace`, as `sealTrace` in ../../traces.ts makes it, and gives the bytes that it added.
+-- Writes a commit's `trace`, as `sealTrace` in ../../traces.ts makes it, and gives the bytes that it added
+-- and whether the ring has a new entry.
 function traces.write(networkUid, trace, frames)
   local serial, bytes, spilled = trace.keepFrames and frames[1] and nextInSequence() or 0, 0, false
   if serial > 0 then bytes, spilled = traces.keepFrames(networkUid, serial, frames) end
@@ -144,5 +145,5 @@ function traces.write(networkUid, trace, frames)
     local fits = number(record('telemetry-bytes').trace) <= request.quota.telemetryBytes * traces.share
     if fits or not traces.dropOldest() then break end
   end
-  return bytes
+  return bytes, entered
 end
