@@ -111,6 +111,8 @@ describe('a batch', () => {
     const [message] = await network.receiveMessages(1);
     expect(message).toMatchObject({ body: body.slice(1), group: 'g', source: 'intake', attempt: 1, parents: [] });
     expect(JSON.stringify(message.attributes)).toBe(attributes);
+    await ok(network.post(BATCHES, { messages: [{ body: 'as it was received', group: null }] }));
+    expect(await network.receiveMessages(1)).toMatchObject([{ group: null }]);
   });
 
   it('is sent once for one Idempotency-Key, and each message once for its own key', async ({ deploy }) => {

@@ -7,7 +7,7 @@ import { matching } from './picker.tsx';
 
 export const DRAGGED_TYPE = 'application/x-millrace-node-type';
 const HEADINGS: Record<NodeTypeSummary['category'], string> = {
-  exchange: 'Your programs',
+  exchange: 'Send and receive',
   source: 'Sources',
   transform: 'Transforms',
   route: 'Routing',

@@ -70,7 +70,10 @@ const batchOf = <Item>(item: z.ZodType<Item>): z.ZodType<Item[]> =>
 const outgoingMessage = z.strictObject({
   body: text,
   key: key.optional().describe('A message whose key this node saw in the last 24 hours is not sent again.'),
-  group: group.optional().describe('Messages of one group keep their order on an edge with several lanes.'),
+  group: group
+    .nullish()
+    .describe('Messages of one group keep their order on an edge with several lanes. Null is as if left out.')
+    .transform((name) => name ?? undefined),
   attributes: attributes.optional(),
 });
 
