@@ -6,6 +6,7 @@ import type { Failure } from '../model/wire.ts';
 import { Deployment } from '../networks/deployment.ts';
 import { failureOf } from '../runtime/failures.ts';
 import type { Scope } from '../scope.ts';
+import { FULL_WAIT_MS } from '../store/due.ts';
 import { readVersion } from '../store/networks.ts';
 import { asUnavailable } from '../store/redis.ts';
 import { forgetRun, leaseRun } from '../store/runs.ts';
@@ -17,7 +18,6 @@ import { RunLease } from './lease.ts';
 import type { Pipeline } from './pipeline.ts';
 import { fail, freshStep, hasEnded, isDone, move, notify, now, type RunRecord, stepIn } from './record.ts';
 
-const FULL_WAIT_MS = 250;
 const RETRY_MS = 1000;
 const LOOK_MS = 500;
 

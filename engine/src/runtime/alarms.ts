@@ -6,6 +6,7 @@ import type { Message, Output } from '../model/message.ts';
 import type { Deployment, LiveNode } from '../networks/deployment.ts';
 import type { Scope } from '../scope.ts';
 import type { Plan } from '../store/commit.ts';
+import { FULL_WAIT_MS } from '../store/due.ts';
 import type { Letter } from '../store/letters.ts';
 import { postponeAlarms, readAlarms, readMemory } from '../store/memory.ts';
 import { asUnavailable } from '../store/redis.ts';
@@ -18,7 +19,6 @@ import { Outbox } from './outbox.ts';
 import { setupOf } from './setup.ts';
 import { Workbench } from './workbench.ts';
 
-const FULL_WAIT_MS = 250;
 const OUTAGE_WAIT_MS = 1000;
 
 interface Ringing {

@@ -1,10 +1,10 @@
 import type { Scope } from '../scope.ts';
+import { FULL_WAIT_MS } from '../store/due.ts';
 import { announce, postponeInbox, readInbox } from '../store/events.ts';
 import { Redeployed } from '../store/store.ts';
 import { typeOf } from './emit.ts';
 import { Outbox } from './outbox.ts';
 
-const FULL_WAIT_MS = 250;
 const NONE: readonly string[] = [];
 
 /** Sends the events in a node's inbox along its edges. The commit lets one process take each. */

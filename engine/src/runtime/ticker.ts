@@ -5,7 +5,7 @@ import type { Accepted } from '../model/wire.ts';
 import type { Deployment, LiveEdge, LiveNode } from '../networks/deployment.ts';
 import type { Scope } from '../scope.ts';
 import type { Outcome, Plan } from '../store/commit.ts';
-import { postponeTick, readTick } from '../store/due.ts';
+import { FULL_WAIT_MS, postponeTick, readTick } from '../store/due.ts';
 import { redisNow } from '../store/networks.ts';
 import { edgeDepth } from '../store/status.ts';
 import { Redeployed } from '../store/store.ts';
@@ -14,7 +14,6 @@ import { trackingId } from './ids.ts';
 import { Outbox } from './outbox.ts';
 import { dueTicks } from './ticks.ts';
 
-const FULL_WAIT_MS = 250;
 /** One being worked on, and one to start on next. */
 const WAITING_TICKS = 2;
 

@@ -8,6 +8,9 @@ const dueScript = script(dueLua);
 const clearScript = script(clearLua);
 const tickScript = script(tickLua);
 
+/** How long due work is put off when an edge has no room for what it sends. */
+export const FULL_WAIT_MS = 250;
+
 /** Each piece of work reads `kind:id`. `waitMs` is the time until the first that is not due yet. */
 export async function readDue(store: Store, limit: number): Promise<{ due: string[]; waitMs?: number }> {
   const { reply } = await store.run<{ due: LuaList<string>; waitMs?: number }>(dueScript, { limit });

@@ -10,3 +10,9 @@ export function checkFormat(format: unknown, what: string): void {
     fix: 'Upgrade this server to the Millrace that wrote it.',
   });
 }
+
+/** The value of a stored `[format, value]` pair. */
+export function versioned<Value>([format, value]: [unknown, Value], what: string): Value {
+  checkFormat(format, what);
+  return value;
+}

@@ -1,5 +1,5 @@
 import type { Json } from '../model/wire.ts';
-import { checkFormat, FORMAT } from './format.ts';
+import { FORMAT, versioned } from './format.ts';
 import alarmLua from './lua/alarm.lua?raw';
 import resetLua from './lua/reset-memory.lua?raw';
 import ringNowLua from './lua/ring-now.lua?raw';
@@ -46,9 +46,7 @@ export async function readMemory(store: Store, node: string, keys: readonly stri
   return keys.map((key, index) => {
     const [version = '', , , sealed] = stored[index]?.split('|') ?? [];
     if (!sealed) return { key, version };
-    const [format, value] = store.open<[unknown, Json]>(sealed, contextOf(key));
-    checkFormat(format, "A node's memory");
-    return { key, version, value };
+    return { key, version, value: versioned<Json>(store.open(sealed, contextOf(key)), "A node's memory") };
   });
 }
 

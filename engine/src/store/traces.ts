@@ -1,5 +1,5 @@
 import type { Given, Segment, TraceWrite } from '../traces/segment.ts';
-import { checkFormat, FORMAT } from './format.ts';
+import { FORMAT, versioned } from './format.ts';
 import { type Envelope, openFrame } from './frame.ts';
 import keptLua from './lua/kept.lua?raw';
 import { type LuaList, listOf, script } from './script.ts';
@@ -20,11 +20,8 @@ export function sealTrace(store: Store, { parts, ...terms }: TraceWrite, attach:
   };
 }
 
-function opened<Value>(store: Store, sealed: string, context: string): Value {
-  const [format, value] = store.open<[unknown, Value]>(sealed, context);
-  checkFormat(format, 'A trace');
-  return value;
-}
+const opened = <Value>(store: Store, sealed: string, context: string): Value =>
+  versioned<Value>(store.open(sealed, context), 'A trace');
 
 /** One commit, as lua/lib/traces.lua wrote it. `serial` is that of its kept frames, or 0. */
 export interface TraceLine {
